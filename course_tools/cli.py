@@ -4,10 +4,10 @@ import sys
 
 import typer
 
+from course_tools.assignments.release import release_command
 from course_tools.errors import CourseError
 from course_tools.grading.commands import export, grade, sample
 from course_tools.notebooks.commands import refresh
-from course_tools.release import release_command
 from course_tools.scaffold import init
 from course_tools.site.commands import build, serve
 

@@ -7,10 +7,10 @@ import nbformat
 import yaml
 from sphinx_external_toc.parsing import MalformedError, parse_toc_yaml
 
+from course_tools.assignments.release import student_version
 from course_tools.errors import CourseError
 from course_tools.layout import Course
 from course_tools.markers import holds_secrets
-from course_tools.release import student_version
 
 PAGE_SUFFIXES = (".ipynb", ".md")
 

@@ -11,7 +11,7 @@ import nbformat
 import pytest
 import yaml
 
-from course_tools.catalogue import load_catalogue
+from course_tools.assignments.catalogue import load_catalogue
 from course_tools.layout import Course
 from tests.support import ROOT, need, new_course, run, write_contents
 

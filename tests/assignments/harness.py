@@ -9,9 +9,9 @@ from pathlib import Path
 
 import nbformat
 
-from course_tools.catalogue import load_catalogue
+from course_tools.assignments.catalogue import load_catalogue
+from course_tools.assignments.release import student_version
 from course_tools.layout import Course
-from course_tools.release import student_version
 
 COURSE = Course(Path(__file__).parents[2])
 NAMES = COURSE.assignment_names()

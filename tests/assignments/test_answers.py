@@ -3,7 +3,7 @@
 import pytest
 
 from course_lib.checks import Mistake
-from course_tools.catalogue import catalogue_tables
+from course_tools.assignments.catalogue import catalogue_tables
 from tests.assignments.harness import COURSE, NAMES, all_tasks, tasks_of
 from tests.assignments.mutation import mutants
 

@@ -8,7 +8,7 @@ import pytest
 from docutils.nodes import make_id
 
 from course_lib.checks import Section
-from course_tools.release import student_version
+from course_tools.assignments.release import student_version
 from tests.assignments.harness import COURSE, NAMES, nbgrader_flags, source_cells, tasks_of
 
 pytestmark = pytest.mark.parametrize("name", NAMES)

@@ -7,10 +7,10 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from course_lib.checks import Mistake
-from course_tools.catalogue import load_catalogue
+from course_tools.assignments.catalogue import load_catalogue
+from course_tools.assignments.release import student_version
 from course_tools.errors import CourseError
 from course_tools.layout import Course
-from course_tools.release import student_version
 from tests.assignments.harness import COURSE
 
 PAGE = (COURSE.root / "docs" / "writing-assignments.md").read_text(encoding="utf-8")

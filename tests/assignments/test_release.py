@@ -9,9 +9,9 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from course_tools.assignments.release import release, student_version
 from course_tools.errors import CourseError
 from course_tools.layout import Course
-from course_tools.release import release, student_version
 from tests.assignments.harness import COURSE, NAMES, nbgrader_flags, source_cells
 
 

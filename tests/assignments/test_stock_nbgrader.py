@@ -10,8 +10,8 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
+from course_tools.assignments.release import release
 from course_tools.layout import Course
-from course_tools.release import release
 from tests.assignments.harness import COURSE, NAMES, nbgrader_flags, tasks_of
 
 

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from course_tools.catalogue import load_catalogue
+from course_tools.assignments.catalogue import load_catalogue
 from course_tools.layout import Course
 from tests.site.jupyterlab import move_first_slider, open_notebook, run_all, running_lab
 from tests.support import ROOT, run

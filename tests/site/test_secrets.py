@@ -10,8 +10,8 @@ import nbformat
 import numpy as np
 import pytest
 
+from course_tools.assignments.release import student_version
 from course_tools.layout import Course
-from course_tools.release import student_version
 from tests.support import ROOT
 
 NAMES = Course(ROOT).assignment_names()

@@ -128,7 +128,7 @@ def _read_and_release(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     # Imported here because they take a second, which workers need not spend.
     import nbformat
 
-    from course_tools.release import without_secrets
+    from course_tools.assignments.release import without_secrets
 
     released = without_secrets(path)
     return json.loads(json.dumps([nbformat.read(path, as_version=4), released]))

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from nbformat import NotebookNode
 
-from course_tools.catalogue import load_catalogue
+from course_tools.assignments.catalogue import load_catalogue
+from course_tools.assignments.release import student_version
 from course_tools.layout import Course
-from course_tools.release import student_version
 
 SKIPS_A_TASK = 0.15  # of the tasks that a student does not get right
 SKIPS_A_QUESTION = 0.1

@@ -8,10 +8,10 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from course_tools.assignments.release import student_version
 from course_tools.grading.receipts import MADE_UP
 from course_tools.grading.rehearsal.answers import answered_notebooks
 from course_tools.layout import Course
-from course_tools.release import student_version
 
 FIRST_ID = 9_900_000_000
 LATE_EVERY = 9

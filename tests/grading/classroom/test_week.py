@@ -5,9 +5,9 @@ import subprocess
 import nbformat
 import pytest
 
+from course_tools.assignments.release import release
 from course_tools.errors import CourseError
 from course_tools.grading import commands
-from course_tools.release import release
 from tests.grading.classroom.tiny import column
 
 

@@ -10,10 +10,10 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 
+from course_tools.assignments.release import student_version
 from course_tools.grading.pipeline import Request, export_class, grade_class
 from course_tools.grading.workspace import Workspace
 from course_tools.layout import Course
-from course_tools.release import student_version
 
 REPOSITORY = Path(__file__).parents[3]
 SECRET = "40417"  # an input that only the hidden test holds

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from course_tools.catalogue import load_catalogue
+from course_tools.assignments.catalogue import load_catalogue
 from course_tools.grading.engine import Assignment, NeedsAttention, grade, inspect
 from course_tools.layout import Course
 

@@ -1,0 +1,1 @@
+"""An assignment: what its source notebook says, and the one way in which it is released."""
