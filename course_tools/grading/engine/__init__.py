@@ -1,5 +1,6 @@
 """Grades one submission: its code runs in a sandbox, and the tests run outside."""
 
+from course_tools.assignments.model import Role
 from course_tools.grading.engine.assignment import Assignment
 from course_tools.grading.engine.grader import grade
 from course_tools.grading.engine.rebuilding import inspect
@@ -7,6 +8,9 @@ from course_tools.grading.engine.results import (
     Graded,
     Inspection,
     NeedsAttention,
+    Note,
+    NoteKind,
+    OtherAssignment,
     Section,
     Verdict,
     WrittenAnswer,
@@ -20,6 +24,10 @@ __all__ = [
     "Graded",
     "Inspection",
     "NeedsAttention",
+    "Note",
+    "NoteKind",
+    "OtherAssignment",
+    "Role",
     "Section",
     "Verdict",
     "WrittenAnswer",

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from course_tools.grading.engine.assignment import Assignment, Role
+from course_tools.grading.engine.assignment import Assignment
 from course_tools.grading.engine.guest.protocol import MAX_OUTPUT
 from course_tools.grading.engine.rebuilding import Step
-from course_tools.grading.engine.results import METADATA_KEY, Verdict, WrittenAnswer
+from course_tools.grading.engine.results import METADATA_KEY, Verdict
 from course_tools.grading.engine.session import CellRun
 
 MAX_NOTES = 20
@@ -45,7 +45,7 @@ def autograded_notebook(
         cells.append(cell)
     results = {
         "verdicts": [asdict(verdict) for verdict in verdicts.values()],
-        "written": [asdict(answer) for answer in _written_answers(assignment, steps)],
+        "written": _written_answers(assignment, steps),
         "notes": [
             _truncated(f"Cell {run.number}: {problem}", MAX_OUTPUT)
             for run in runs.values()
@@ -57,19 +57,19 @@ def autograded_notebook(
     return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
 
 
-def _written_answers(assignment: Assignment, steps: list[Step]) -> tuple[WrittenAnswer, ...]:
+def _written_answers(assignment: Assignment, steps: list[Step]) -> list[dict[str, Any]]:
     texts = {step.index: step.text for step in steps}
-    return tuple(
-        WrittenAnswer(
-            cell.grade_id,
-            cell.task or cell.grade_id,
-            cell.points,
-            _truncated(texts[index] or "", MAX_TEXT),
-            answered=texts[index] not in (None, cell.released_source),
-        )
+    return [
+        {
+            "grade_id": cell.grade_id,
+            "task": cell.task or cell.grade_id,
+            "max_points": cell.points,
+            "text": _truncated(texts[index] or "", MAX_TEXT),
+            "answered": texts[index] not in (None, cell.released_source),
+        }
         for index, cell in enumerate(assignment.cells)
-        if cell.nbgrader.get("grade") and cell.role in (Role.ANSWER, Role.WRITTEN)
-    )
+        if cell.is_marked_by_hand
+    ]
 
 
 def _truncated(text: str, limit: int) -> str:

@@ -16,8 +16,8 @@ from threadpoolctl import ThreadpoolController
 
 from course_lib.checks import Mistake, StudentError
 from course_tools.errors import CourseError
+from course_tools.files import write_files
 from course_tools.grading.engine.assignment import Assignment, Role
-from course_tools.grading.engine.files import write_files
 from course_tools.grading.engine.guest.cells import notebook_names, parse
 from course_tools.grading.engine.guest.protocol import MEMORY_BYTES
 from course_tools.grading.engine.guest.randomness import seeded

@@ -7,6 +7,7 @@ import threading
 from contextlib import closing
 
 from course_tools.errors import CourseError
+from course_tools.files import Files
 from course_tools.grading.engine.assignment import Assignment, Role, installed_version
 from course_tools.grading.engine.autograded import autograded_notebook
 from course_tools.grading.engine.examiner import Examiner, surroundings
@@ -21,8 +22,11 @@ _lock = threading.Lock()  # tests change the working folder, which threads share
 _warm: dict[tuple, Sandbox] = {}  # holds at most one
 
 
-def grade(assignment: Assignment, data: bytes, isolated: bool = True) -> Graded:
-    """Grade the bytes of a notebook. Raises NeedsAttention if they are not this assignment."""
+def grade(assignment: Assignment, data: bytes, isolated: bool = True, beside: Files = ()) -> Graded:
+    """Grade the bytes of a notebook, with the student's other files `beside` it.
+
+    Raises NeedsAttention if the bytes are not this assignment.
+    """
     if assignment.version != installed_version():
         raise CourseError(
             "A worker has another version of the course installed, so it could grade differently. "

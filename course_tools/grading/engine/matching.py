@@ -1,7 +1,7 @@
 """Works out which of the instructor's cells each submitted cell is a copy of."""
 
 from course_tools.grading.engine.assignment import Assignment, Role
-from course_tools.grading.engine.results import NeedsAttention
+from course_tools.grading.engine.results import OtherAssignment
 from course_tools.grading.engine.submission import SubmittedCell, essence
 
 Matches = list[int | None]  # for each submitted cell; None for one that the student added
@@ -61,7 +61,7 @@ def _require_same_assignment(assignment: Assignment, cells: list[SubmittedCell])
         if shared and (2 * shared > len(own) or shared > len(found - own)):
             return
     others = ", ".join(name[:40] for name in sorted(functions - assignment.functions)[:3])
-    raise NeedsAttention(
+    raise OtherAssignment(
         f"This notebook is not the assignment {assignment.name}: few or none of its tasks are in it"
         + (f", and it defines {others}" if others else "")
         + ". It may be another assignment. Ask the student for the right file."

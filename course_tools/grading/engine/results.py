@@ -1,15 +1,23 @@
 """What grading one submission gives back. All of it can be pickled."""
 
+import hashlib
 import json
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
 
 from course_tools.errors import CourseError
+from course_tools.grading.typeset import typeset
 
 METADATA_KEY = "graded"  # where the autograded notebook keeps the rest of `Graded`
 
 
 class NeedsAttention(CourseError):
     """A file cannot be graded as it is. The message gives the cause; it gets no score."""
+
+
+class OtherAssignment(NeedsAttention):
+    """The file is a readable notebook, but not of this assignment."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,7 @@ class Verdict:
     code: str | None = None  # the kind of mistake, or None for a pass
     hint: str = ""
     section: Section | None = None
+    doubt: str = ""  # for the instructor: why this failure may be the grader's, not the student's
 
     @property
     def passed(self) -> bool:
@@ -55,13 +64,31 @@ class WrittenAnswer:
     max_points: float
     text: str
     answered: bool  # nbgrader scores an unanswered cell 0 and leaves the others unmarked
+    html: str  # all that the student gave for it: sanitized, typeset and self-contained
+    digest: str  # changes exactly when what the student gave for it does
+
+
+class NoteKind(StrEnum):
+    SYNTAX = "syntax"  # a cell is not valid Python
+    RAISED = "raised"  # a statement raised an error
+    SKIPPED = "skipped"  # a statement hung or crashed, or there was no time left for it
+    UNSUPPORTED = "unsupported"  # it may work in the student's Jupyter, but does not here
+    UNSORTED = "unsorted"  # kept by release 0.1, which had no kinds
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that happened in a student's cell. `text` is plain, and complete in itself."""
+
+    kind: NoteKind
+    text: str
 
 
 @dataclass(frozen=True)
 class Graded:
     verdicts: tuple[Verdict, ...]
     written: tuple[WrittenAnswer, ...]
-    notes: tuple[str, ...]  # plain text for the student, such as a cell that raised an error
+    notes: tuple[Note, ...]
     notebook: str  # JSON of the autograded notebook: no hidden test, and nothing that can run
 
     @classmethod
@@ -73,11 +100,24 @@ class Graded:
                 Verdict(**fields | {"section": fields["section"] and Section(**fields["section"])})
                 for fields in kept["verdicts"]
             )
-            written = tuple(WrittenAnswer(**fields) for fields in kept["written"])
-            return cls(verdicts, written, tuple(kept["notes"]), notebook)
+            written = tuple(map(_written, kept["written"]))
+            return cls(verdicts, written, tuple(map(_note, kept["notes"])), notebook)
         except (KeyError, TypeError) as error:
             raise ValueError("This notebook holds no results of the course's grader.") from error
 
     @property
     def auto_score(self) -> float:
         return sum(verdict.points for verdict in self.verdicts)
+
+
+def _written(kept: dict[str, Any]) -> WrittenAnswer:
+    if "digest" not in kept:  # release 0.1 kept only the text
+        text = kept["text"] if kept["answered"] else ""
+        kept = kept | {"html": typeset(text), "digest": hashlib.sha256(text.encode()).hexdigest()}
+    return WrittenAnswer(**kept)
+
+
+def _note(kept: str | dict[str, str]) -> Note:
+    if isinstance(kept, str):
+        return Note(NoteKind.UNSORTED, kept)
+    return Note(NoteKind(kept["kind"]), kept["text"])

@@ -11,8 +11,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from course_tools.errors import CourseError
+from course_tools.files import Files, write_files
 from course_tools.grading.engine import bubblewrap
-from course_tools.grading.engine.files import Files, write_files
 from course_tools.grading.engine.guest.channel import Broken, Channel
 from course_tools.grading.engine.guest.protocol import Signal
 

@@ -186,7 +186,7 @@ def test_a_syntax_error_costs_one_task_and_is_located(tiny):
     graded = grade(tiny, bytes(solved(tiny, double="\ndef double(x):\n    return 2 *")))
     assert points(graded) == FULL | {"test_double": 0}
     assert graded.verdicts[0].code == "undefined"
-    assert graded.notes[0].startswith("Cell 3: SyntaxError on line 3")
+    assert graded.notes[0].text.startswith("Cell 3: SyntaxError on line 3")
 
 
 def another_assignment(tiny):

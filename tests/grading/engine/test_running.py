@@ -55,7 +55,7 @@ def test_a_hang_or_exit_outside_an_answer_costs_nothing(impatient, statement, co
     graded = grade(impatient, bytes(solved(impatient, double=f"{statement}\n{DOUBLE}")))
     assert points(graded) == FULL
     (note,) = graded.notes
-    assert note.startswith("Cell 3:") and "line 1" in note.lower()
+    assert note.text.startswith("Cell 3") and "line 1" in note.text.lower()
 
 
 def test_endless_callbacks_are_stopped(impatient):
