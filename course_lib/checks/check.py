@@ -16,6 +16,7 @@ from course_lib.checks.mistake import Mistake, StudentError
 from course_lib.checks.observation import Observation, observe
 from course_lib.checks.result import Result
 from course_lib.checks.sections import Section
+from course_lib.checks.tolerance import largest_number
 
 _SPARE_STEPS = 30  # room for a branch that only the larger input takes
 
@@ -51,7 +52,7 @@ class Check:
         value = self._observe(args, kwargs, case).result
         if value is None:
             self.fail("returns-none", "Your function returned None. Is `return` missing?")
-        return Result(self, value, case)
+        return Result(self, value, case, input_size=largest_number((args, kwargs)))
 
     def hide(self, seed: int = 0) -> np.random.Generator:
         """Start the hidden tests, and return a generator for their inputs.

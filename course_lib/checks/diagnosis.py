@@ -1,6 +1,8 @@
-"""Compare two arrays, and name the differences that any task can have."""
+"""Name the ways in which a result can differ from the expected one, in any task."""
 
 import numpy as np
+
+from course_lib.checks.tolerance import Tolerance
 
 Diagnosis = tuple[str, str]  # a code and a hint
 
@@ -16,14 +18,6 @@ def as_numbers(value: object) -> np.ndarray | None:
     return array if array.dtype.kind in "biuf" else None
 
 
-def agree(actual: np.ndarray, expected: np.ndarray, tolerance: float) -> bool:
-    """Whether the shapes are equal, and the values too but for rounding."""
-    relative = tolerance if expected.dtype.kind == "f" else 0  # index 20,001 is not 20,000
-    return actual.shape == expected.shape and np.allclose(
-        actual.astype(float), expected.astype(float), relative, tolerance, equal_nan=True
-    )
-
-
 def wrong_shape(name: str, actual: tuple[int, ...], expected: tuple[int, ...]) -> Diagnosis:
     if not expected:
         return "shape", f"{name} should be one number, but is an array of shape {actual}."
@@ -35,16 +29,17 @@ def wrong_shape(name: str, actual: tuple[int, ...], expected: tuple[int, ...]) -
     return "shape", f"{problem} Print the shape after each step, and look at every `axis`."
 
 
+@np.errstate(all="ignore")
 def wrong_values(
-    name: str, actual: np.ndarray, expected: np.ndarray, n: int | None, tolerance: float
+    name: str, actual: np.ndarray, expected: np.ndarray, n: int | None, tolerance: Tolerance
 ) -> Diagnosis:
     """Say how two arrays of one shape differ, quoting no value. `n` counts the examples."""
-    if not np.isfinite(actual).all():
+    if (np.isfinite(expected) & ~np.isfinite(actual)).any():
         return "not-finite", (
             f"{name} holds NaN or infinity. Look for a division by zero, the log of zero, "
             "the root of a negative number or the exp of a large one."
         )
-    if agree(actual.T, expected, tolerance):
+    if tolerance.accepts(actual.T, expected):
         return "transposed", f"{name} has the right values, but transposed."
 
     factors = [(-1.0, "sign", "has the right size but the wrong sign.")]
@@ -55,36 +50,38 @@ def wrong_values(
         ]
     factors += [(2, "factor-2", "is twice too large."), (0.5, "factor-2", "is half its size.")]
     for factor, code, problem in factors:
-        if agree(actual / factor, expected, tolerance):
+        if expected.any() and tolerance.accepts(actual / factor, expected):
             return code, f"{name} {problem}"
 
     actual, expected = actual.astype(float), expected.astype(float)
-    if len(np.unique(expected)) > 2:  # fewer values would fit a pattern by chance
-        factor = float(np.vdot(actual, expected) / np.vdot(expected, expected))
-        if factor and agree(actual / factor, expected, tolerance):
+    # Fewer than three values would fit a pattern by chance.
+    if len(np.unique(expected)) > 2 and np.isfinite(expected).all():
+        largest = np.abs(expected).argmax()
+        factor = actual.flat[largest] / expected.flat[largest]
+        if factor and tolerance.accepts(actual / factor, expected):
             return "factor", f"{name} is off by the same factor in every entry."
-        if agree(actual - np.mean(actual - expected), expected, tolerance):
+        if tolerance.accepts(actual - np.mean(actual - expected), expected):
             return "offset", f"{name} is off by the same amount in every entry."
 
-    worst = _worst_entry(actual, expected)
+    worst = _worst_entry(tolerance.errors(actual, expected))
     direction = "large" if actual[worst] > expected[worst] else "small"
     if not worst:
         return "other", f"{name} is too {direction}."
     return "other", f"{name} is not right. Its worst entry, {list(worst)}, is too {direction}."
 
 
-def side_by_side(actual: np.ndarray, expected: np.ndarray) -> str:
+def side_by_side(actual: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> str:
     """Both arrays, or the entry at which they differ most. For visible checks only."""
     if max(actual.size, expected.size) <= _SMALL:
         return f"\nExpected: {_written(expected)}\nYours:    {_written(actual)}"
     if actual.shape != expected.shape:
         return ""
-    worst = _worst_entry(actual.astype(float), expected.astype(float))
+    worst = _worst_entry(tolerance.errors(actual, expected))
     return f"\nAt {list(worst)}, expected {expected[worst]:.6g} but yours is {actual[worst]:.6g}."
 
 
-def _worst_entry(actual: np.ndarray, expected: np.ndarray) -> tuple[int, ...]:
-    return tuple(map(int, np.unravel_index(np.argmax(np.abs(actual - expected)), actual.shape)))
+def _worst_entry(errors: np.ndarray) -> tuple[int, ...]:
+    return tuple(map(int, np.unravel_index(errors.argmax(), errors.shape)))
 
 
 def _written(array: np.ndarray) -> str:

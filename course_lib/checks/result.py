@@ -8,14 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import course_lib
-from course_lib.checks.diagnosis import (
-    agree,
-    as_numbers,
-    side_by_side,
-    wrong_shape,
-    wrong_values,
-)
+from course_lib.checks.diagnosis import as_numbers, side_by_side, wrong_shape, wrong_values
 from course_lib.checks.sections import Section
+from course_lib.checks.slopes import measure_gradient
+from course_lib.checks.tolerance import Tolerance
 
 if TYPE_CHECKING:
     from course_lib.checks.check import Check
@@ -42,6 +38,7 @@ class Result:
     value: Any
     case: str
     name: str = "Your result"
+    input_size: float = 0.0  # the largest number in the call's arrays
 
     def unpack(self, *names: str) -> list["Result"]:
         """Split a tuple: `loss, dW = check(W, X, y).unpack("loss", "dW")`."""
@@ -79,19 +76,55 @@ class Result:
             self._fail("dtype", f"{self.name} should have an integer dtype, to serve as an index.")
         return self
 
+    def floats(self) -> "Result":
+        """Require a floating-point dtype, even where every value is a whole number."""
+        if self.array().dtype.kind != "f":
+            self._fail("dtype", f"{self.name} should hold floats, whatever the arguments hold.")
+        return self
+
     def equals(
-        self, expected: ArrayLike, *slips: Slip, n: int | None = None, tolerance: float = 1e-4
+        self,
+        expected: ArrayLike,
+        *slips: Slip,
+        n: int | None = None,
+        tolerance: float | None = None,
     ) -> None:
-        """Require the shape and values of `expected`. Give `n` if it is a mean of n examples."""
-        actual, expected = self.array(), np.asarray(expected)
+        """Require the shape and values of `expected`. Give `n` if it is a mean of n examples.
+
+        Rounding is allowed for, at any scale. With a `tolerance`, each entry may instead be off
+        by that amount plus that share of its size.
+        """
+        self._compare(np.asarray(expected), slips, n, Tolerance(tolerance, self.input_size))
+
+    def is_gradient_of(
+        self, f: Callable[[np.ndarray], float], x: np.ndarray, *slips: Slip, n: int | None = None
+    ) -> None:
+        """Require the gradient of `f` at `x`, which must be away from any kink of `f`."""
+        gradient, uncertainty = course_lib.numerical_gradient(f, x), 0.0
+        # One quick measurement settles most right answers. Zeros may be a step lost in rounding.
+        if not (gradient.any() and Tolerance().accepts(self.array(), gradient)):
+            gradient, uncertainty = measure_gradient(f, x)
+        input_size = 0.0 if gradient.any() else self.input_size  # a slope may be truly tiny
+        self._compare(gradient, slips, n, Tolerance(None, input_size, uncertainty))
+
+    def accuracy_at_least(self, y: np.ndarray, bar: float) -> None:
+        """Require predictions of which a share of `bar` or more equal the labels `y`."""
+        self.check.at_least(float(np.mean(self.array(y.shape) == y)), bar, "accuracy", self.case)
+
+    def _compare(
+        self, expected: np.ndarray, slips: tuple[Slip, ...], n: int | None, tolerance: Tolerance
+    ) -> None:
+        actual = self.array()
         earlier = self.check.passed_values.setdefault(self.name, [])
-        if agree(actual, expected, tolerance):
+        if tolerance.accepts(actual, expected):
             earlier.append(actual)
             return
 
-        values = "" if self.check.hidden else side_by_side(actual, expected)
+        values = "" if self.check.hidden else side_by_side(actual, expected, tolerance)
         for slip in slips:
-            if slip.gives is not None and agree(actual, np.asarray(slip.gives), tolerance):
+            if slip.gives is not None and tolerance.explains(
+                actual, np.asarray(slip.gives), expected
+            ):
                 self._fail(slip.code, slip.hint + values, slip.section)
         if earlier and all(np.array_equal(actual, value) for value in earlier):
             hint = f"{self.name} stayed the same when the arguments changed. Does it use them all?"
@@ -102,16 +135,6 @@ class Result:
                 self._fail(slip.code, slip.hint + values, slip.section)
         code, hint = wrong_values(self.name, actual, expected, n, tolerance)
         self._fail(code, hint + values)
-
-    def is_gradient_of(
-        self, f: Callable[[np.ndarray], float], x: np.ndarray, *slips: Slip, n: int | None = None
-    ) -> None:
-        """Require the gradient of `f` at `x`, which must be away from any kink of `f`."""
-        self.equals(course_lib.numerical_gradient(f, x), *slips, n=n)
-
-    def accuracy_at_least(self, y: np.ndarray, bar: float) -> None:
-        """Require predictions of which a share of `bar` or more equal the labels `y`."""
-        self.check.at_least(float(np.mean(self.array(y.shape) == y)), bar, "accuracy", self.case)
 
     def _fail(self, code: str, hint: str, section: Section | None = None) -> NoReturn:
         self.check.fail(code, hint, section, self.case)

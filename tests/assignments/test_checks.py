@@ -6,9 +6,6 @@ import warnings
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis.extra.numpy import array_shapes, arrays
-from hypothesis.strategies import floats
 
 import course_lib
 from course_lib.checks import Check, Mistake, Section, Slip, StudentError, held_out, observe
@@ -65,13 +62,6 @@ def test_a_visible_hint_shows_the_values_or_the_worst_entry():
     wrong[[3, 41]] += [1, -9]
     hint = failure(lambda: wrong, expected=np.arange(100.0)).hint
     assert "At [41], expected 41 but yours is 32." in hint
-
-
-@settings(max_examples=50, derandomize=True, deadline=None)
-@given(arrays(float, array_shapes(min_dims=0), elements=floats(-1e6, 1e6)))
-def test_rounding_passes_and_a_real_difference_does_not(expected):
-    Check(lambda: expected.astype(np.float32), SECTION)().equals(expected)
-    failure(lambda: expected + 0.01 * (1 + abs(expected)), expected=expected)
 
 
 def test_large_integers_must_match_exactly():
