@@ -9,6 +9,7 @@ _SHARE = 1e-4  # of an entry's own size
 _FLOAT32_ERROR = 2e-6
 _FLOAT64_ERROR = 1e-14
 _ROOT_ERROR = 1e-7  # the root of the last, as in a distance from a multiplied-out square
+_LEAST_ERROR = 1e-21  # a value below this share is no remnant: it is truly tiny
 _MOST_ERROR = 1e-4  # so that one huge entry cannot excuse mistakes in ordinary ones
 
 
@@ -63,7 +64,8 @@ class Tolerance:
     def _is_noise(self, size: float) -> bool:
         """Is this all that rounding left of a zero? Such remains are never round numbers."""
         is_round = float(f"{size:.6g}") == size
-        return size <= min(_FLOAT64_ERROR * self.input_size, _MOST_ERROR) and not is_round
+        most = _FLOAT64_ERROR * self.input_size
+        return _LEAST_ERROR * self.input_size < size <= min(most, _MOST_ERROR) and not is_round
 
 
 def largest_number(value: object) -> float:
