@@ -15,5 +15,6 @@ c.Autograde.autograde_preprocessors = [
     "nbgrader.preprocessors.CheckCellMetadata",
 ]
 
-# A mistyped marker would release a solution, so refuse it as `course release` does.
+# Release just what `course release` does. nbgrader_config.json names this step too, so that a
+# mistake in this file stops a release.
 c.GenerateAssignment.preprocessors.prepend(["course_tools.markers.RefuseLeaks"])

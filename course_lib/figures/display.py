@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 
 from course_lib.figures.controls import settings_for
 from course_lib.figures.frames import Draw, all_frames, draw_frame, encode, screen_width
+from course_lib.figures.stand_in import WIDGET_TYPE, stand_in
 
 # The site's build sets this variable, and turns outputs of this type into HTML.
 BUILDING_SITE = "COURSE_BUILDING_SITE"
 FIGURE_TYPE = "application/vnd.course.figure+json"
-WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
 
 
 def explore(draw: Draw, /, *, caption: str = "", alt: str = "", **controls: Any) -> None:
@@ -29,23 +29,20 @@ def explore(draw: Draw, /, *, caption: str = "", alt: str = "", **controls: Any)
     """
     settings = settings_for(draw, controls)
     alt = alt or caption or "Figure"
-    if os.environ.get(BUILDING_SITE):
-        display(
-            {FIGURE_TYPE: all_frames(draw, settings) | {"caption": caption, "alt": alt}}, raw=True
-        )
-        return
-
     first = draw_frame(draw, settings, [setting.start for setting in settings])
+    png, width = base64.b64encode(encode(first, "png")).decode(), screen_width(first)
     # The still picture is what remains where widgets cannot run.
-    output: dict[str, Any] = {
-        "text/plain": alt,
-        "image/png": base64.b64encode(encode(first, "png")).decode(),
-    }
-    if settings:
+    output: dict[str, Any] = {"text/plain": alt, "image/png": png}
+    if os.environ.get(BUILDING_SITE):
+        output[FIGURE_TYPE] = all_frames(draw, settings, first) | {"caption": caption, "alt": alt}
+    elif settings:
         from course_lib.figures.widgets import live_figure
 
-        output[WIDGET_TYPE] = live_figure(draw, settings, first)._repr_mimebundle_()[WIDGET_TYPE]
-    display(output, metadata={"image/png": {"width": screen_width(first), "alt": alt}}, raw=True)
+        model_id = live_figure(draw, settings, first).model_id
+        output[WIDGET_TYPE] = {"version_major": 2, "version_minor": 0, "model_id": model_id}
+    display(output, metadata={"image/png": {"width": width, "alt": alt}}, raw=True)
+    if WIDGET_TYPE in output:
+        display({"text/html": stand_in(png, width, alt)}, raw=True)
     if caption:
         show_markdown(caption)
 

@@ -56,7 +56,7 @@ def screen_width(picture: Image.Image) -> int:
     return picture.width * SCREEN_DPI // DPI
 
 
-def all_frames(draw: Draw, settings: Sequence[Setting]) -> dict[str, Any]:
+def all_frames(draw: Draw, settings: Sequence[Setting], first: Image.Image) -> dict[str, Any]:
     """What a page needs to work the controls without Python. The last control runs fastest."""
     counts = [len(setting.values) for setting in settings]
     if math.prod(counts) > MAX_FRAMES:
@@ -65,8 +65,9 @@ def all_frames(draw: Draw, settings: Sequence[Setting]) -> dict[str, Any]:
             f"a figure on the site may have {MAX_FRAMES}. Use fewer values, or split the figure."
         )
     frames, sizes = [], set()
+    start = tuple(setting.start for setting in settings)  # where `first` was drawn
     for position in itertools.product(*map(range, counts)):
-        picture = draw_frame(draw, settings, position)
+        picture = first if position == start else draw_frame(draw, settings, position)
         sizes.add(picture.size)
         webp = encode(picture, "webp", lossless=True, method=1, quality=25)
         frames.append(base64.b64encode(webp).decode())

@@ -10,6 +10,7 @@ from PIL import Image
 
 from course_lib.figures.controls import Setting
 from course_lib.figures.frames import MAX_FRAMES, Draw, draw_frame, encode, screen_width
+from course_lib.figures.stand_in import LIVE
 
 PLAY_INTERVAL_MS = 500
 
@@ -37,7 +38,9 @@ def live_figure(draw: Draw, settings: Sequence[Setting], first: Image.Image) -> 
     for setting, selector in zip(settings, selectors, strict=True):
         selector.observe(redraw, "index")
         rows.append(_with_play_button(selector) if setting.play else selector)
-    return ipywidgets.VBox([*rows, picture, problem])
+    box = ipywidgets.VBox([*rows, picture, problem])
+    box.add_class(LIVE)
+    return box
 
 
 def _png(picture: Image.Image) -> bytes:

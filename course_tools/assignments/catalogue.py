@@ -6,12 +6,9 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any
 
-import nbformat
-
+from course_tools.assignments.release import prepared
 from course_tools.errors import CourseError
 from course_tools.layout import Course
-
-_SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$\n?", re.M | re.S)
 
 
 @dataclass(frozen=True)
@@ -33,9 +30,12 @@ def load_catalogue(course: Course, name: str) -> list[Answer]:
 
     An assignment without a catalogue has just its own solutions.
     """
+    release = prepared(course.source_notebook(name))
+    begin, end = map(re.escape, (release.regions.solution.begin, release.regions.solution.end))
+    solution = re.compile(rf"^( *).*{begin}.*\n((?s:.*?))^.*{end}.*\n?", re.M)  # indent, body
     cells = {
         cell.metadata.nbgrader.grade_id: cell.source
-        for cell in nbformat.read(course.source_notebook(name), as_version=4).cells
+        for cell in release.original.cells
         if cell.cell_type == "code" and cell.metadata.get("nbgrader", {}).get("solution")
     }
     tables = catalogue_tables(course, name)
@@ -48,11 +48,11 @@ def load_catalogue(course: Course, name: str) -> list[Answer]:
     answers = []
     for task, cell in cells.items():
         table = tables.get(task, {})
-        answers.append(Answer(task, "reference", _SOLUTION.sub(r"\2", cell)))
+        answers.append(Answer(task, "reference", solution.sub(r"\2", cell)))
         for label, body in table.get("right", {}).items():
-            answers.append(Answer(task, label, _with_body(cell, body)))
+            answers.append(Answer(task, label, _with_body(solution, cell, body)))
         for label, entry in table.get("wrong", {}).items():
-            source = _wrong_source(cell, entry, f"answers/{name}.toml, {task}, {label!r}")
+            source = _wrong_source(solution, cell, entry, f"answers/{name}.toml, {task}, {label!r}")
             answers.append(Answer(task, label, source, entry["code"]))
     return answers
 
@@ -66,23 +66,23 @@ def catalogue_tables(course: Course, name: str) -> dict[str, Any]:
         raise CourseError(f"{path} is not valid TOML: {error}") from error
 
 
-def _with_body(cell: str, body: str) -> str:
+def _with_body(solution: re.Pattern[str], cell: str, body: str) -> str:
     """The cell with `body` in place of its solution."""
     body = textwrap.dedent(body).strip("\n") + "\n"
-    source, regions = _SOLUTION.subn(lambda match: textwrap.indent(body, match[1]), cell)
+    source, regions = solution.subn(lambda match: textwrap.indent(body, match[1]), cell)
     return source if regions else body
 
 
-def _wrong_source(cell: str, entry: Any, where: str) -> str:
+def _wrong_source(solution: re.Pattern[str], cell: str, entry: Any, where: str) -> str:
     if not isinstance(entry, dict) or set(entry) not in ({"code", "body"}, {"code", "edit"}):
         raise CourseError(f"{where}: a wrong answer needs a `code`, and a `body` or an `edit`.")
     if "body" in entry:
-        return _with_body(cell, entry["body"])
+        return _with_body(solution, cell, entry["body"])
 
-    region = _SOLUTION.search(cell)
+    region = solution.search(cell)
     body = textwrap.dedent(region[2]) if region else cell
     if len(entry["edit"]) != 2 or body.count(entry["edit"][0]) != 1:
         raise CourseError(
             f"{where}: `edit` must be [old, new], where old occurs exactly once in the solution."
         )
-    return _with_body(cell, body.replace(*entry["edit"]))
+    return _with_body(solution, cell, body.replace(*entry["edit"]))

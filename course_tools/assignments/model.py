@@ -7,6 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
+from course_tools.assignments.release import prepared
 from course_tools.errors import CourseError
 from course_tools.files import Files, read_files
 
@@ -59,7 +60,7 @@ class Assignment:
     cpu_seconds: float  # for one test cell, or one statement of a student's cell
     cells: tuple[SourceCell, ...] = field(hash=False, repr=False)
     metadata: dict[str, Any] = field(compare=False, repr=False)
-    released_files: Files = field(hash=False, repr=False)  # beside the notebook
+    released_files: Files = field(hash=False, repr=False)  # handed out with it
     secret_files: Files = field(hash=False, repr=False)  # in `folder`, for tests only
 
     @classmethod
@@ -68,14 +69,20 @@ class Assignment:
         folder = folder.resolve()
         path = folder / "source" / name / f"{name}.ipynb"
         try:
-            source, released = _read_and_release(path)
+            release = prepared(path)
+            source, released = json.loads(json.dumps([release.original, release.notebook]))
             cells = _classify(source["cells"], released["cells"])
             settings = source["metadata"].get("grading", {})
             cpu_seconds = float(settings.get("cpu_seconds", DEFAULT_CPU_SECONDS))
         except (OSError, ValueError) as error:
             raise CourseError(f"{path} cannot be used until it is mended: {error}") from error
-        released_files = read_files(path.parent)
-        secret_files = read_files(folder, "*.npz")
+        released_files = tuple(release.files.items())
+        kept_back = (f"source/{name}/{file}" for file in release.kept_back)
+        secret_files = read_files(folder, "*.npz") + tuple(
+            (file, (folder / file).read_bytes())
+            for file in kept_back
+            if Path(file).suffix != ".ipynb"
+        )
         return Assignment(
             name, folder, cpu_seconds, cells, released["metadata"], released_files, secret_files
         )
@@ -90,16 +97,6 @@ class Assignment:
         return sum(cell.points for cell in self.cells)
 
 
-def _read_and_release(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    # Imported here because they take a second, which workers need not spend.
-    import nbformat
-
-    from course_tools.assignments.release import without_secrets
-
-    released = without_secrets(path)
-    return json.loads(json.dumps([nbformat.read(path, as_version=4), released]))
-
-
 def _role(cell: dict[str, Any]) -> Role:
     marks = cell["metadata"].get("nbgrader", {})
     is_code = cell["cell_type"] == "code"
@@ -112,11 +109,18 @@ def _role(cell: dict[str, Any]) -> Role:
     return Role.DEMO if "demo" in cell["metadata"].get("tags", ()) else Role.SHARED
 
 
+def _grade_id(cell: dict[str, Any]) -> str:
+    return cell["metadata"].get("nbgrader", {}).get("grade_id", "")
+
+
 def _classify(
     cells: list[dict[str, Any]], released: list[dict[str, Any]]
 ) -> tuple[SourceCell, ...]:
+    # A course's own release steps may add or drop cells. Only a cell with an id holds secrets.
+    by_id = {_grade_id(cell): cell for cell in cells if _grade_id(cell)}
     task, classified = "", []
-    for cell, public in zip(cells, released, strict=True):
+    for public in released:
+        cell = by_id.get(_grade_id(public), public)
         role = _role(cell)
         if role is Role.TEXT and (headings := _HEADING.findall(public["source"])):
             task = headings[-1].strip()

@@ -1,4 +1,4 @@
-"""Make the students' version of an assignment."""
+"""The students' version of an assignment, for `course release`, the site and the grader alike."""
 
 import subprocess
 import sys
@@ -14,6 +14,11 @@ from course_tools.programs import add_scripts_to_path
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
+    from course_tools.assignments.preparation import Release
+
+# For a course whose own settings lack this step.
+_GUARD = "--GenerateAssignment.Exporter.default_preprocessors=course_tools.markers.RefuseLeaks"
+
 
 def release_command(
     name: Annotated[str | None, typer.Argument(help="An assignment. Leave out for all.")] = None,
@@ -26,10 +31,10 @@ def release_command(
 
 def release(course: Course, name: str) -> Path:
     """Run `nbgrader generate_assignment`, which also enters the tasks in the gradebook."""
-    student_version(course, name)  # refuses whatever could leak, before anything is written
+    notice = prepared(course.source_notebook(name)).notice  # refuses before anything is written
     add_scripts_to_path()
     run = subprocess.run(
-        [sys.executable, "-m", "nbgrader", "generate_assignment", name, "--force"],
+        [sys.executable, "-m", "nbgrader", "generate_assignment", name, "--force", _GUARD],
         cwd=course.assignments,
         capture_output=True,
         text=True,
@@ -43,39 +48,21 @@ def release(course: Course, name: str) -> Path:
             )
         reasons = [line for line in run.stderr.splitlines() if "Error: " in line]
         raise CourseError(f"nbgrader could not release {name}.\n{(reasons or [run.stderr])[-1]}")
+    if notice:
+        print(notice)
     return course.assignments / "release" / name / f"{name}.ipynb"
 
 
-def student_version(course: Course, name: str) -> "NotebookNode":
-    """The notebook that `release` would write. This changes no file and no gradebook."""
-    return without_secrets(course.source_notebook(name))
+def prepared(source: Path) -> "Release":
+    """The notebook and the files that `release` hands out. This changes no file or gradebook."""
+    from course_tools.assignments.preparation import prepare  # nbgrader takes a second to import
+
+    return prepare(source, source.absolute().parents[2])
 
 
 def without_secrets(source: Path) -> "NotebookNode":
-    """Read a source notebook, and take out its solutions, hidden tests and outputs."""
-    from nbgrader import preprocessors
-    from nbgrader.nbgraderformat import (
-        MetadataValidator,
-        SchemaTooNewError,
-        SchemaTooOldError,
-        ValidationError,
-    )
+    return prepared(source).notebook
 
-    from course_tools.markers import read_checked
 
-    notebook = read_checked(source)
-    try:
-        MetadataValidator().validate_nb(notebook)
-    except (ValidationError, SchemaTooOldError, SchemaTooNewError) as error:
-        reason = str(error).splitlines()[0]
-        raise CourseError(f"{source.name} has faulty nbgrader metadata: {reason}") from error
-    for step in (
-        preprocessors.LockCells,
-        preprocessors.ClearSolutions,
-        preprocessors.ClearOutput,
-        preprocessors.ClearHiddenTests,
-        preprocessors.ClearMarkScheme,
-        preprocessors.ComputeChecksums,
-    ):
-        notebook, _ = step().preprocess(notebook, {})
-    return notebook
+def student_version(course: Course, name: str) -> "NotebookNode":
+    return without_secrets(course.source_notebook(name))

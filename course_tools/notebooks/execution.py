@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
@@ -15,15 +14,9 @@ from nbformat import NotebookNode
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from course_tools.errors import CourseError
+from course_tools.notebooks.reading import read_notebook
 
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
-
-
-def read_notebook(path: Path) -> NotebookNode:
-    try:
-        return nbformat.read(path, as_version=4)
-    except (OSError, ValueError, nbformat.ValidationError) as error:
-        raise CourseError(f"{path} is not a readable notebook: {error}") from error
 
 
 def run_notebook(path: Path, environment: dict[str, str]) -> NotebookNode:

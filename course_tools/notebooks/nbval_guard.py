@@ -1,4 +1,4 @@
-"""A pytest plugin that keeps `--nbval` from passing without comparing anything."""
+"""A pytest plugin that holds `--nbval` to the outputs that `course refresh` stores."""
 
 import os
 
@@ -12,8 +12,15 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
+    if not isinstance(item, IPyNbCell):
+        return
+    from course_tools.notebooks.stills import still  # other tests need not load matplotlib
+
+    # A figure with controls shows its picture again as HTML, which nbval would compare by the byte.
+    compare = item.compare_outputs
+    item.compare_outputs = lambda new, stored: compare(still(new), still(stored))
     # nbval accepts any output from a cell that has never been run.
-    if isinstance(item, IPyNbCell) and item.cell.source.strip() and not item.cell.execution_count:
+    if item.cell.source.strip() and not item.cell.execution_count:
         pytest.fail(
             f"This cell of {item.path.name} was saved without being run, so there is no output to "
             f"compare. Run `course refresh {os.path.relpath(item.path)}`.",

@@ -8,9 +8,9 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from course_lib.figures.display import WIDGET_TYPE
 from course_tools.layout import Course
 from course_tools.notebooks.execution import run_notebooks
+from course_tools.notebooks.stills import still
 
 SOLUTION_HEADING = re.compile(r"#+ Solution[ \t]*(\n|$)")
 FOLDING_TAGS = {"hide-input", "remove-input", "remove-cell"}
@@ -39,6 +39,6 @@ def _store(path: Path, notebook: NotebookNode) -> None:
             cell.metadata["jp-MarkdownHeadingCollapsed"] = True
         if FOLDING_TAGS.intersection(cell.metadata.get("tags", [])):
             cell.metadata.jupyter = {"source_hidden": True}
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop(WIDGET_TYPE, None)  # leaves the still picture
+        if cell.cell_type == "code":
+            cell.outputs = still(cell.outputs)
     nbformat.write(notebook, path)

@@ -1,16 +1,16 @@
 """What `_toc.yml` publishes. The site and the kit hold this and nothing else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import nbformat
 import yaml
 from sphinx_external_toc.parsing import MalformedError, parse_toc_yaml
 
-from course_tools.assignments.release import student_version
+from course_tools.assignments.leaks import holds_secrets
+from course_tools.assignments.preparation import Release, course_regions, prepare
+from course_tools.assignments.regions import Regions
 from course_tools.errors import CourseError
 from course_tools.layout import Course
-from course_tools.markers import holds_secrets
 
 PAGE_SUFFIXES = (".ipynb", ".md")
 
@@ -19,14 +19,20 @@ PAGE_SUFFIXES = (".ipynb", ".md")
 class Page:
     name: str  # as in _toc.yml, without a suffix
     path: Path
+    release: Release | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_assignment(self) -> bool:
-        return self.name.startswith("assignments/")
+        return self.release is not None
 
     @property
     def runs(self) -> bool:
         return self.path.suffix == ".ipynb" and not self.is_assignment
+
+    @property
+    def is_in_kit(self) -> bool:
+        """Markdown with Sphinx directives in it is for the site alone."""
+        return self.path.suffix == ".ipynb" or "```{" not in self.path.read_text("utf-8")
 
     @property
     def kit_path(self) -> str:
@@ -47,17 +53,18 @@ def published_pages(course: Course) -> list[Page]:
     names = list(contents)
     for suffix in PAGE_SUFFIXES:
         names = [name.removesuffix(suffix) for name in names]
+    regions = course_regions(course.assignments)
     return [
-        _assignment_page(course, name) if course.is_private(name) else _page(course, name)
+        _assignment_page(course, name) if course.is_private(name) else _page(course, name, regions)
         for name in names
     ]
 
 
-def _page(course: Course, name: str) -> Page:
+def _page(course: Course, name: str, regions: Regions) -> Page:
     for suffix in PAGE_SUFFIXES:
         path = course.root / (name + suffix)
         if path.is_file():
-            if holds_secrets(path):
+            if holds_secrets(path.read_bytes(), regions):
                 raise CourseError(
                     f"{name}{suffix} holds an assignment's solutions or hidden tests, so it cannot "
                     "be published. Take it out of _toc.yml."
@@ -74,9 +81,7 @@ def _assignment_page(course: Course, name: str) -> Page:
             f"_toc.yml lists {name}, which could publish solutions or students' work. "
             f"List the students' version instead: {released}"
         )
-    text = nbformat.writes(student_version(course, assignment)) + "\n"
+    release = prepare(course.source_notebook(assignment), course.assignments)
     path = course.root / f"{released}.ipynb"
-    if not path.is_file() or path.read_text("utf-8") != text:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, "utf-8")
-    return Page(name, path)
+    release.write(path.parent)
+    return Page(name, path, release)

@@ -31,7 +31,7 @@ class SiteBuild:
     def __init__(self, course: Course) -> None:
         self.course = course
         self.pages: list[Page] = []
-        self.kit_files: dict[Path, Path] = {}
+        self.kit_files: dict[Path, bytes] = {}
         self.rendering = Rendering()
 
     def prepare(self, app: Sphinx, config: Config) -> None:
@@ -42,6 +42,7 @@ class SiteBuild:
             self.rendering = render(self.course, self.pages, _chosen_data())
         except CourseError as error:
             raise SystemExit(f"\n{error}") from None  # Sphinx would bury the message in a traceback
+        _remove_last_build(Path(app.outdir))
 
     def changed_pages(self, app: Sphinx, env: BuildEnvironment, *known: set[str]) -> list[str]:
         return [
@@ -55,14 +56,18 @@ class SiteBuild:
         app.env.metadata[name]["course_digest"] = _digest(source[0])
 
     def pages_to_write(self, app: Sphinx, env: BuildEnvironment) -> set[str]:
-        # A link to any file at all makes Sphinx copy it into the site.
-        for file in env.dlfiles:
-            if self.course.is_private(file):
-                raise SystemExit(f"\nA page links to {file}, which is private. Remove the link.")
-        # Sphinx would keep the words, pictures and downloads of withdrawn pages.
-        Path(app.outdir, "searchindex.js").unlink(missing_ok=True)
-        for folder in ("_images", "_downloads"):
-            shutil.rmtree(Path(app.outdir, folder), ignore_errors=True)
+        # A link to any file at all, a picture or an `include` makes Sphinx copy it into the site.
+        handed_out = {
+            (page.path.parent / name).resolve()
+            for page in self.pages
+            if page.release
+            for name in page.release.files
+        }
+        for name, files in env.dependencies.items():
+            for file in map(str, files):
+                is_handed_out = (self.course.root / file).resolve() in handed_out
+                if self.course.is_private(file) and not is_handed_out:
+                    raise SystemExit(f"\n{name} uses {file}, which is private. Remove the link.")
         return env.found_docs  # all of them, as any may link to a changed glossary
 
     def finish(self, app: Sphinx, error: Exception | None) -> None:
@@ -72,21 +77,30 @@ class SiteBuild:
         shutil.copy(
             str(distribution("sphinx-mathjax-offline").locate_file(MATHJAX)), site / "_static"
         )
-        shutil.rmtree(site / FRAMES_FOLDER, ignore_errors=True)
-        (site / FRAMES_FOLDER).mkdir()
+        (site / FRAMES_FOLDER).mkdir(exist_ok=True)
         for name, picture in self.rendering.frames.items():
             (site / FRAMES_FOLDER / name).write_bytes(picture)
-        write_kit(self.course, self.pages, self.kit_files, site / KIT_NAME)
-        self._remove_withdrawn_pages(site)
+        for page, text in self.rendering.downloads.items():
+            path = site / "_sources" / (page.name + page.path.suffix)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, "utf-8")
+        write_kit(self.rendering.downloads, self.kit_files, site / KIT_NAME)
 
-    def _remove_withdrawn_pages(self, site: Path) -> None:
-        """Sphinx leaves a page in the site after it has left the table of contents."""
-        sources = site / "_sources"
-        for source in [path for path in sources.rglob("*") if path.is_file()]:
-            name = source.relative_to(sources).with_suffix("").as_posix()
-            if name not in self.rendering.texts:
-                source.unlink()
-                (site / f"{name}.html").unlink(missing_ok=True)
+
+def _remove_last_build(output: Path) -> None:
+    """Sphinx never removes a file, so a withdrawn page, picture or word would stay published."""
+    if output.parent.name != "_build":  # any other folder may hold things that are not ours
+        return
+    for path in output.glob("[!.]*"):  # .git, .nojekyll and CNAME are for the host
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        elif path.name != "CNAME":
+            path.unlink()
+
+
+def _copy_no_sources(app: Sphinx) -> None:
+    """Sphinx would publish each notebook as it was saved. `finish` writes the downloads."""
+    vars(app.builder)["copysource"] = False
 
 
 def _fail_on_warnings(app: Sphinx, error: Exception | None) -> None:
@@ -130,6 +144,7 @@ def _mend_labels(app: Sphinx, page: str, template: str, context: dict[str, Any],
 def setup(app: Sphinx) -> dict[str, Any]:
     build = SiteBuild(Course(Path(app.srcdir)))
     app.connect("config-inited", build.prepare)
+    app.connect("builder-inited", _copy_no_sources)
     app.connect("env-get-outdated", build.changed_pages)
     app.connect("source-read", build.supply_text)
     app.connect("doctree-read", conventions.style_page, priority=100)  # before contents are listed

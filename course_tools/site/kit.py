@@ -1,17 +1,16 @@
 """The student kit: one zip with the book's notebooks, the published assignments and the library."""
 
-import filecmp
+import time
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import nbformat
-
+from course_tools.assignments.leaks import holds_secrets
+from course_tools.assignments.mentions import named, with_modules
+from course_tools.assignments.preparation import course_regions
 from course_tools.errors import CourseError
 from course_tools.layout import Course, files_under
-from course_tools.markers import holds_secrets
-from course_tools.notebooks.execution import read_notebook
-from course_tools.site import links
+from course_tools.notebooks.reading import read_notebook
 from course_tools.site.contents import Page
 from course_tools.site.outputs import LIBRARY, files_beside_pages
 
@@ -19,48 +18,58 @@ KIT_NAME = "student-kit.zip"
 SET_UP = Path(__file__).parent / "kit_files"
 
 
-def kit_files(course: Course, pages: Sequence[Page]) -> dict[Path, Path]:
-    """Each file of the kit other than its pages, and the file that it is a copy of."""
-    files = {
+def kit_files(course: Course, pages: Sequence[Page]) -> dict[Path, bytes]:
+    """Each file of the kit other than its pages. What is left out is named."""
+    copies = {
         Path(path.name): path for path in [*files_under(SET_UP), *course.root.glob("LICENSE*")]
     }
-    files |= {path.relative_to(LIBRARY.parent): path for path in files_under(LIBRARY)}
-    files |= {path.relative_to(course.root): path for path in _chapter_files(course)}
-    for page in pages:
-        if not page.is_assignment:
-            continue
-        # As in nbgrader, files beside the source notebook are handed out with it.
-        folder = course.source_notebook(page.path.stem).parent
-        for path in [path for path in files_under(folder) if path.suffix != ".ipynb"]:
-            first = files.setdefault("assignments" / path.relative_to(folder), path)
-            if not filecmp.cmp(first, path, shallow=False):
+    copies |= {path.relative_to(LIBRARY.parent): path for path in files_under(LIBRARY)}
+    copies |= {path.relative_to(course.root): path for path in _chapter_files(course, pages)}
+    return {name: path.read_bytes() for name, path in copies.items()} | _assignment_files(pages)
+
+
+def write_kit(pages: Mapping[Page, str], files: Mapping[Path, bytes], destination: Path) -> None:
+    texts = {Path(page.kit_path): text.encode() for page, text in pages.items() if page.is_in_kit}
+    with zipfile.ZipFile(destination, "w") as kit:
+        for name, content in {**files, **texts}.items():
+            entry = zipfile.ZipInfo(name.as_posix(), time.localtime()[:6])
+            entry.external_attr = 0o100644 << 16  # a plain file that anyone may read
+            kit.writestr(entry, content, zipfile.ZIP_DEFLATED)
+
+
+def _assignment_files(pages: Sequence[Page]) -> dict[Path, bytes]:
+    owners: dict[str, str] = {}
+    files: dict[Path, bytes] = {}
+    for release in filter(None, (page.release for page in pages)):
+        if release.notice:
+            print(release.notice)
+        for name, content in release.files.items():
+            first = owners.setdefault(name, release.name)
+            if files.setdefault(Path("assignments", name), content) != content:
                 raise CourseError(
-                    f"{first} and {path} differ, and would share one name in the kit's "
-                    "assignments folder. Rename one."
+                    f"{first} and {release.name} hand out different files called {name}, and the "
+                    "kit has one folder for all assignments. Rename one."
                 )
     return files
 
 
-def write_kit(
-    course: Course, pages: Sequence[Page], files: dict[Path, Path], destination: Path
-) -> None:
-    pages = [page for page in pages if _reads_well_in_jupyter(page)]
-    with zipfile.ZipFile(destination, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as kit:
-        for name, path in files.items():
-            kit.write(path, name)
-        for page in pages:
-            kit.writestr(page.kit_path, _kit_text(page, pages, course))
+def _chapter_files(course: Course, pages: Sequence[Page]) -> list[Path]:
+    """`book/files/`, and the modules that published pages use, with their namesakes.
 
-
-def _chapter_files(course: Course) -> list[Path]:
-    """`book/files/`, and modules with their namesakes. A roster or photograph may be a stray."""
+    Other files stay behind even if a page reads them: they may be a roster or private photographs.
+    """
     book = course.root / "book"
-    modules = {path.with_suffix("") for path in book.glob("*.py")}
+    beside = {path.relative_to(book).as_posix(): path for path in files_beside_pages(course)}
+    scripts = [name for name in beside if name.endswith(".py")]
+    text = "\n".join(_text(page.path) for page in pages if not page.is_assignment)
+    modules = with_modules(text, book, scripts)[1] | named(text, scripts)
+    stems = {beside[name].with_suffix("") for name in modules}
+    regions = course_regions(course.assignments)
     shared, strays = [], set()
-    for path in files_beside_pages(course):
-        if not (path.is_relative_to(book / "files") or path.with_suffix("") in modules):
-            strays.add(f"book/{path.relative_to(book).parts[0]}")
-        elif holds_secrets(path):
+    for name, path in beside.items():
+        if not (name.startswith("files/") or path.with_suffix("") in stems):
+            strays.add(f"book/{name.partition('/')[0]}")
+        elif holds_secrets(path.read_bytes(), regions):
             raise CourseError(
                 f"{path} holds solutions or hidden tests, or is a zip of notebooks, and would be "
                 "in the student kit. Move it out of book/."
@@ -75,17 +84,7 @@ def _chapter_files(course: Course) -> list[Path]:
     return shared
 
 
-def _reads_well_in_jupyter(page: Page) -> bool:
-    """Markdown with Sphinx directives in it is for the site alone."""
-    return page.path.suffix == ".ipynb" or "```{" not in page.path.read_text("utf-8")
-
-
-def _kit_text(page: Page, pages: Sequence[Page], course: Course) -> str:
-    if page.path.suffix == ".md":
-        return links.for_kit(page.path.read_text("utf-8"), page, pages, course)
-    notebook = read_notebook(page.path)
-    for cell in notebook.cells:
-        # nbgrader holds a checksum of each of its own cells, so those stay as they are.
-        if cell.cell_type == "markdown" and "nbgrader" not in cell.metadata:
-            cell.source = links.for_kit(cell.source, page, pages, course)
-    return nbformat.writes(notebook)
+def _text(path: Path) -> str:
+    if path.suffix == ".md":
+        return path.read_text("utf-8")
+    return "\n".join(cell.source for cell in read_notebook(path).cells)

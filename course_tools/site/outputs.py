@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 
 import nbformat
@@ -14,7 +15,9 @@ import course_lib
 from course_lib.datasets.loading import known_name
 from course_lib.figures.display import BUILDING_SITE
 from course_tools.layout import Course, files_under
-from course_tools.notebooks.execution import read_notebook, run_notebooks
+from course_tools.notebooks.cleaning import clean
+from course_tools.notebooks.execution import run_notebooks
+from course_tools.notebooks.reading import read_notebook
 from course_tools.site.contents import PAGE_SUFFIXES
 
 LIBRARY = Path(course_lib.__file__).parent
@@ -28,11 +31,11 @@ def files_beside_pages(course: Course) -> list[Path]:
 def executed_notebooks(
     course: Course, paths: Sequence[Path], data: course_lib.Dataset
 ) -> dict[Path, NotebookNode]:
-    """Each notebook with up-to-date outputs. Changing only its prose does not run it again."""
+    """Each notebook with outputs from a run by the build. Changing its prose runs nothing."""
     cache = course.root / "_build" / "outputs"
     cache.mkdir(parents=True, exist_ok=True)
     inputs = _inputs_digest(course, data)
-    notebooks = {path: read_notebook(path) for path in paths}
+    notebooks = {path: clean(read_notebook(path)) for path in paths}
     entries = {}
     for path, notebook in notebooks.items():
         code = json.dumps([inputs, [cell.source for cell in _code_cells(notebook)]])
@@ -53,8 +56,10 @@ def executed_notebooks(
 
     for path, notebook in notebooks.items():
         stored = json.loads(entries[path].read_text())
+        counts = count(1)
         for cell, outputs in zip(_code_cells(notebook), stored, strict=True):
             cell.outputs = nbformat.from_dict(outputs)
+            cell.execution_count = next(counts) if cell.source.strip() else None
     return notebooks
 
 

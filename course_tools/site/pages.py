@@ -1,5 +1,6 @@
 """Turn each published file into the text that Jupyter Book parses."""
 
+import copy
 import html
 import json
 import re
@@ -13,9 +14,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from course_lib import Dataset
 from course_lib.figures.display import FIGURE_TYPE
 from course_tools.layout import Course
-from course_tools.notebooks.execution import read_notebook
 from course_tools.site import links
 from course_tools.site.contents import Page
+from course_tools.site.downloads import download_text
 from course_tools.site.figure_markup import figure_markdown, frame_files
 from course_tools.site.outputs import executed_notebooks
 
@@ -23,18 +24,23 @@ from course_tools.site.outputs import executed_notebooks
 @dataclass
 class Rendering:
     texts: dict[str, str] = field(default_factory=dict)  # by page name
+    downloads: dict[Page, str] = field(default_factory=dict)  # for the kit and the page's button
     frames: dict[str, bytes] = field(default_factory=dict)  # by file name
 
 
 def render(course: Course, pages: Sequence[Page], data: Dataset) -> Rendering:
     executed = executed_notebooks(course, [page.path for page in pages if page.runs], data)
     rendering = Rendering()
+    in_kit = [page for page in pages if page.is_in_kit]
     for page in pages:
         if page.path.suffix == ".md":
             text = page.path.read_text("utf-8")
             rendering.texts[page.name] = links.for_site(text, page, pages, course)
+            rendering.downloads[page] = links.for_kit(text, page, in_kit, course)
             continue
-        notebook = executed[page.path] if page.runs else read_notebook(page.path)
+        notebook = copy.deepcopy(page.release.notebook) if page.release else executed[page.path]
+        # Figures from other images are for the page alone: the kit keeps the embedded data.
+        rendering.downloads[page] = download_text(notebook, page, in_kit, course, data.is_default)
         if page.runs and not data.is_default:
             _add_data_notice(notebook, data.name)
         if page.is_assignment:
@@ -65,9 +71,13 @@ def _lift_out_figures(
         return
     outputs, cell.outputs = cell.outputs, []
     parts = [cell]
+    caption = None
     for output in outputs:
         content = output.get("data", {})
-        if FIGURE_TYPE in content:
+        if caption:  # the output after a figure, which the figure's own markup holds
+            caption = None
+        elif FIGURE_TYPE in content:
+            caption = content[FIGURE_TYPE]["caption"]
             files = frame_files(content[FIGURE_TYPE])
             frames.update(files)
             names = [name for name, _ in files]

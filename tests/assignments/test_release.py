@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from course_tools.assignments.release import release, student_version
+from course_tools.assignments.release import prepared, release, student_version
 from course_tools.errors import CourseError
 from course_tools.layout import Course
 from tests.assignments.harness import COURSE, NAMES, nbgrader_flags, source_cells
@@ -103,12 +103,21 @@ def test_nbgraders_own_command_refuses_too(course):
     assert not list(course.assignments.glob("release/**/*.ipynb"))
 
 
-def test_saved_widgets_and_attached_answers_are_refused(course):
-    picture = {"answer.png": {"image/png": ""}}
-    edit(course, lambda notebook, cells: cells["wrong_label"].update(attachments=picture))
-    assert_refused(course, "attached picture")
-    edit(course, lambda notebook, cells: notebook.metadata.update(widgets={}))
-    assert_refused(course, "widget state")
+def test_what_the_author_cannot_see_is_left_out(course):
+    def litter(notebook, cells):
+        notebook.metadata.update(widgets={"state": "PRIVATE"}, colab={"provenance": ["PRIVATE"]})
+        cells["setup"].metadata.update(executionInfo={"user": "PRIVATE"})
+        cells["wrong_label"].source += "![](attachment:answer.png)"
+        cells["wrong_label"].attachments = {"answer.png": {"image/png": "PRIVATE"}}
+        notebook.cells[0].source += "\n![](attachment:the%20task.png)"
+        notebook.cells[0].attachments = {
+            "the task.png": {"image/png": "SHOWN"},
+            "deleted.png": {"image/png": "PRIVATE"},
+        }
+
+    edit(course, litter)
+    text = release(course, "losses").read_text()
+    assert "PRIVATE" not in text and "SHOWN" in text
 
 
 def test_a_repeated_id_is_refused(course):
@@ -118,10 +127,12 @@ def test_a_repeated_id_is_refused(course):
 
 
 @pytest.mark.parametrize("copy", ["losses.py", "losses-Copy1.ipynb", "old/losses.ipynb.bak"])
-def test_a_stray_copy_of_the_solutions_is_refused(course, copy):
+def test_a_copy_of_the_solutions_is_kept_back_and_refused_if_named(course, copy):
     source = course.source_notebook("losses")
     (source.parent / copy).parent.mkdir(exist_ok=True)
     shutil.copy(source, source.parent / copy)
+    assert prepared(source).kept_back == [copy]
+    edit(course, lambda notebook, cells: notebook.cells.append(new_markdown_cell(f"See {copy}.")))
     assert_refused(course, "Move the file elsewhere")
 
 

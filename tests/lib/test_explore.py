@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from PIL import Image
 
 from course_lib.figures import Control, Question, display, figure, log_range, right, wrong
@@ -25,9 +26,13 @@ def corner(encoded):
     return Image.open(io.BytesIO(encoded)).convert("RGB").getpixel((0, 0))
 
 
-def live(**controls):
+def made_by(make, controls):
     settings = settings_for(swatch, controls)
-    return live_figure(swatch, settings, draw_frame(swatch, settings, [s.start for s in settings]))
+    return make(swatch, settings, draw_frame(swatch, settings, [s.start for s in settings]))
+
+
+def live(**controls):
+    return made_by(live_figure, controls)
 
 
 def test_the_library_loads_without_matplotlib_or_widgets():
@@ -36,8 +41,7 @@ def test_the_library_loads_without_matplotlib_or_widgets():
 
 
 def test_frames_cover_every_combination_with_the_last_control_fastest():
-    settings = settings_for(swatch, {"level": [10, 20, 30], "channel": ["red", "green"]})
-    page = all_frames(swatch, settings)
+    page = made_by(all_frames, {"level": [10, 20, 30], "channel": ["red", "green"]})
     colours = [corner(base64.b64decode(frame)) for frame in page["frames"]]
     assert colours == [c for level in (10, 20, 30) for c in ((level, 0, 0), (0, level, 0))]
     assert [(c["start"], c["slider"]) for c in page["controls"]] == [(1, True), (1, False)]
@@ -64,10 +68,12 @@ def test_an_error_under_a_widget_is_shown_as_text_and_then_cleared():
 def test_a_notebook_gets_a_widget_with_a_still_picture_behind_it(monkeypatch):
     shown = []
     monkeypatch.setattr(display, "display", lambda bundle, **_: shown.append(bundle))
-    display.explore(swatch, level=[10, 20], caption="Green.", alt="A green bar")
+    display.explore(swatch, level=[10, 20], caption="Green.", alt='A "green" bar')
     assert set(shown[0]) == {"text/plain", "image/png", display.WIDGET_TYPE}
     assert corner(base64.b64decode(shown[0]["image/png"])) == (0, 20, 0)
-    assert shown[1] == {"text/markdown": "Green."}
+    stand_in = BeautifulSoup(shown[1]["text/html"], "html.parser").img
+    assert stand_in["src"].endswith(shown[0]["image/png"]) and stand_in["alt"] == 'A "green" bar'
+    assert shown[2] == {"text/markdown": "Green."}
 
 
 def test_log_range_has_equal_ratios_and_readable_values():
@@ -88,7 +94,7 @@ def test_log_range_has_equal_ratios_and_readable_values():
 )
 def test_unusable_controls_are_explained(controls, message):
     with pytest.raises((TypeError, ValueError), match=message):
-        all_frames(swatch, settings_for(swatch, controls))
+        made_by(all_frames, controls)
 
 
 def test_a_drawing_function_must_return_its_figure():

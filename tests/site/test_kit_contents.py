@@ -3,13 +3,14 @@
 import shutil
 import zipfile
 
+import nbformat
 import pytest
 
 from course_tools.errors import CourseError
 from course_tools.layout import Course
 from course_tools.site.contents import published_pages
 from course_tools.site.kit import kit_files
-from tests.support import ROOT, one_page_course, write_contents
+from tests.support import ROOT, one_page_course, write_contents, write_page
 
 
 @pytest.fixture
@@ -26,17 +27,29 @@ def write(path, text=""):
     path.write_text(text)
 
 
+def declare(course, name, *files):
+    path = Course(course).source_notebook(name)
+    notebook = nbformat.read(path, as_version=4)
+    notebook.metadata.hand_out = list(files)
+    nbformat.write(notebook, path)
+
+
 def in_kit(folder):
     files = kit_files(Course(folder), published_pages(Course(folder)))
     return {name.as_posix() for name in files if name.parts[0] in ("book", "assignments")}
 
 
-def test_only_modules_their_data_and_the_files_folder_are_handed_out(course, capsys):
+def test_only_used_modules_their_data_and_the_files_folder_are_handed_out(course, capsys):
+    write_page(course / "book/index.ipynb", "import results", "load('faces')")
+    write_page(course / "book/held-back.ipynb", "import exam")
     shared = {"book/results.py", "book/results.npz", "book/files/plots/a.png"}
-    for name in [*shared, "book/roster.csv", "book/class.zip", "book/faces/a/1.jpg"]:
+    for name in [*shared, "book/exam.py", "book/exam.csv", "book/faces/a/1.jpg"]:
         write(course / name)
+    write(course / "assignments/source/knn/solutions.pdf")
     assert in_kit(course) == shared
-    assert "book/class.zip, book/faces, book/roster.csv." in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "book/exam.csv, book/exam.py, book/faces." in printed
+    assert "Not handed out with knn: solutions.pdf." in printed
 
 
 @pytest.mark.parametrize("folder", ["book/files", "assignments/source/knn"])
@@ -44,12 +57,14 @@ def test_a_zip_of_notebooks_is_refused(course, folder):
     (course / folder).mkdir(exist_ok=True)
     with zipfile.ZipFile(course / folder / "class.zip", "w", zipfile.ZIP_DEFLATED) as download:
         download.writestr("s017/knn.ipynb", "{}")
-    with pytest.raises(CourseError, match="class.zip"):
+    declare(course, "knn", *(["class.zip"] if "knn" in folder else []))
+    with pytest.raises(CourseError, match="class.zip holds"):
         in_kit(course)
 
 
 def test_a_script_of_solutions_is_refused(course):
     write(course / "book/knn.py", "### BEGIN SOLUTION")
+    write_page(course / "book/index.ipynb", "from knn import predict")
     with pytest.raises(CourseError, match="knn.py holds solutions"):
         in_kit(course)
 
@@ -57,6 +72,7 @@ def test_a_script_of_solutions_is_refused(course):
 def test_assignments_may_share_a_file_but_not_just_its_name(course):
     for name in ("knn", "losses"):
         write(course / "assignments/source" / name / "data.csv", "1")
+        declare(course, name, "data.csv")
     assert in_kit(course) == {"assignments/data.csv"}
     write(course / "assignments/source/knn/data.csv", "22")
     with pytest.raises(CourseError, match="Rename one"):
