@@ -19,6 +19,16 @@ from course_tools.site.serve import site_server
 ROOT = Path(__file__).parent.parent
 COURSE = [sys.executable, "-c", "from course_tools.cli import main; main()"]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
+SLIDER = """
+from course_lib.figures import explore, figure
+
+def draw(power=2):
+    fig, ax = figure(height=1.5)
+    ax.plot([x**power for x in range(9)])
+    return fig
+
+explore(draw, power=[1, 2, 3], caption="Powers grow.", alt="A rising curve")
+"""
 
 
 def need(found, what):

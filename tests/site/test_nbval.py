@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.support import COURSE, ROOT, SCRIPTS, one_page_course, own_library, run
+from tests.support import COURSE, ROOT, SCRIPTS, SLIDER, one_page_course, own_library, run
 
 NBVAL = (SCRIPTS / "pytest", "--nbval", "book")
 
@@ -21,10 +21,11 @@ def test_a_wrong_library_result_turns_a_chapter_red(tmp_path):
 
 
 def test_an_unexecuted_notebook_is_refused_until_it_is_refreshed(tmp_path):
-    course = one_page_course(tmp_path, "print(6 * 7)")
+    course = one_page_course(tmp_path, SLIDER)
     assert "course refresh book/index.ipynb" in run(*NBVAL, cwd=course, fails=True)
     run(*COURSE, "refresh", cwd=course)
     assert "1 passed" in run(*NBVAL, cwd=course)
+    assert (course / "book/index.ipynb").read_text().count("iVBORw0K") == 1  # how a PNG begins
 
 
 def test_refresh_leaves_a_failing_notebook_as_it_was(tmp_path):

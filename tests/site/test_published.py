@@ -52,7 +52,7 @@ def test_nothing_that_was_saved_in_a_chapter_is_published(tmp_path):
     assert "sneaker" in names.text.lower() and caption.data == {"text/markdown": "Powers grow."}
     assert set(figure.data) == {"text/plain", "image/png"}
     assert Image.open(io.BytesIO(base64.b64decode(figure.data["image/png"]))).width > 500
-    assert files["book/index.html"].count(b"Powers grow.") == 1
+    assert files["book/index.html"].count(b"Powers grow.") == 2  # the code, and the caption
 
 
 def test_other_images_stay_out_of_the_kit_and_leave_with_the_next_build(tmp_path):
