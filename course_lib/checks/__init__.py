@@ -4,6 +4,7 @@ from course_lib.checks.check import Check
 from course_lib.checks.held_out import held_out
 from course_lib.checks.mistake import Mistake, StudentError
 from course_lib.checks.observation import Observation, observe
+from course_lib.checks.packages import allow_packages
 from course_lib.checks.result import Result, Slip
 from course_lib.checks.sections import Section
 
@@ -15,6 +16,7 @@ __all__ = [
     "Section",
     "Slip",
     "StudentError",
+    "allow_packages",
     "held_out",
     "observe",
 ]

@@ -14,6 +14,7 @@ import numpy as np
 from course_lib.checks.advice import advice_on
 from course_lib.checks.mistake import Mistake, StudentError
 from course_lib.checks.observation import Observation, observe
+from course_lib.checks.packages import require_allowed_packages, running_shell
 from course_lib.checks.result import Result
 from course_lib.checks.sections import Section
 from course_lib.checks.tolerance import largest_number
@@ -28,7 +29,7 @@ class Check:
             check(np.array([1, 2])).equals([2, 4])
 
     Every call also requires that the function returns something, leaves its arguments as they
-    were and does not use `course_lib`.
+    were, and uses neither `course_lib` nor a package that `allow_packages` leaves out.
     """
 
     def __init__(self, function: Callable[..., Any], section: Section) -> None:
@@ -108,6 +109,7 @@ class Check:
         raise Mistake(hint, code, section or self.section) from None
 
     def _observe(self, args: tuple, kwargs: dict[str, Any], case: str) -> Observation:
+        require_allowed_packages(self.function)
         given_args, given_kwargs = _copy((args, kwargs))
         # nbgrader gives no points to a cell that writes to stderr, as a warning does.
         output = io.StringIO() if self.hidden else sys.stdout
@@ -156,8 +158,7 @@ class Check:
 
 def _show_link(section: Section) -> None:
     """In Jupyter, link to the section. The text of an error cannot hold a link."""
-    ipython = sys.modules.get("IPython")
-    if ipython and ipython.get_ipython():
+    if running_shell():
         from IPython.display import Markdown, display
 
         link = f"[{section.title}]({section.notebook_link})"

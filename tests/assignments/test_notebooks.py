@@ -54,6 +54,12 @@ def test_it_uses_the_embedded_data_whatever_course_data_says(name):
     assert set(re.findall(r"\bload\((.*?)\)", code)) <= {'"sample"'}
 
 
+def test_it_names_its_packages_in_the_opening_cell_and_in_words(name):
+    statement, opening = source_cells(name)[:2]
+    assert 'allow_packages("numpy"' in opening.source
+    assert "Use only NumPy" in statement.source
+
+
 def test_every_linked_section_is_in_the_book(name):
     sections = set()
     for cell in source_cells(name):

@@ -11,8 +11,9 @@ from course_tools.assignments import model
 from course_tools.assignments.model import Role
 from course_tools.errors import CourseError
 from course_tools.files import Files, read_files
-from course_tools.grading.engine.bubblewrap import GUEST, LIBRARY, package_folders
+from course_tools.grading.engine.bubblewrap import GUEST, LIBRARY
 from course_tools.grading.engine.guest.cells import parse
+from course_tools.grading.engine.packages import allowed_packages, installed_versions
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class SourceCell(model.SourceCell):
 @dataclass(frozen=True)
 class Assignment(model.Assignment):
     cells: tuple[SourceCell, ...] = field(hash=False, repr=False)
-    fingerprint: str  # changes with the notebook, its files, the grader or any package
+    packages: tuple[str, ...]  # that answers may use, besides the usual ones
+    fingerprint: str  # changes with the notebook, its files, the grader or an allowed package
     version: str  # of the library and the grader that loaded it
 
     @classmethod
@@ -34,17 +36,18 @@ class Assignment(model.Assignment):
         plain = model.Assignment.load(folder, name)
         try:
             cells = _linked(plain.cells)
+            packages = allowed_packages(plain)
         except (SyntaxError, ValueError) as error:
             raise CourseError(
                 f"{name}.ipynb cannot be graded against until it is mended: {error}"
             ) from error
 
-        # A student's import may fail today and work once its package is installed.
-        packages = sorted(p.name for each in package_folders() for p in each.glob("*.dist-info"))
-        rules = (("", repr((cells, plain.cpu_seconds, installed_version(), packages)).encode()),)
+        software = installed_version(), packages, installed_versions(packages)
+        rules = (("", repr((cells, plain.cpu_seconds, software)).encode()),)
         fields: dict[str, Any] = vars(plain) | {"cells": cells}
         return cls(
             **fields,
+            packages=packages,
             fingerprint=_digest(rules, plain.released_files, plain.secret_files),
             version=installed_version(),
         )

@@ -85,7 +85,7 @@ class Examiner:
                 case (value,):
                     self._names[name] = value
                 case _ if name in _compiled(test).co_names:
-                    raise undefined(name)
+                    raise undefined(name, self._session)
 
 
 @contextmanager

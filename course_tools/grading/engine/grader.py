@@ -53,7 +53,9 @@ def _sandbox(assignment: Assignment, isolated: bool) -> Sandbox:
     if key not in _warm:
         _close_sandbox()
         opening = [assignment.cells[index].source for index in assignment.opening]
-        _warm[key] = Sandbox(isolated, opening, assignment.released_files, [assignment.folder])
+        _warm[key] = Sandbox(
+            isolated, opening, assignment.released_files, [assignment.folder], assignment.packages
+        )
     return _warm[key]
 
 

@@ -34,9 +34,11 @@ class Sandbox:
         opening_cells: Sequence[str] = (),
         files: Files = (),
         secret_folders: Sequence[Path] = (),
+        packages: Sequence[str] = (),
     ) -> None:
         self._isolated = isolated
         self._opening_cells = opening_cells
+        self._packages = packages
         self._files = files
         self._secret_folders = secret_folders
         self._resources = ExitStack()
@@ -92,7 +94,7 @@ class Sandbox:
                 control = resources.enter_context(control.dup())  # closed first: the parent exits
             control.settimeout(_PATIENCE_SECONDS)
             with suppress(OSError, Broken):
-                Channel(control).send([self._isolated, self._opening_cells], [])
+                Channel(control).send([self._isolated, self._opening_cells, self._packages], [])
                 if control.recv(1) == Signal.READY:
                     self._resources, self._control = resources.pop_all(), control
                     return control

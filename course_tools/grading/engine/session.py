@@ -48,7 +48,7 @@ class Session:
         """`code` is every code cell of the student's file, by number."""
         self._sandbox = sandbox
         self._cpu_seconds = cpu_seconds
-        self._code = code
+        self.code = code
         self._with_pyplot = with_pyplot
         self._cells: list[CellRun] = []
         self._connection: socket.socket | None = None
@@ -136,7 +136,7 @@ class Session:
         index, line = None, 1
         try:
             if not self._previewed:
-                self._timed("preview", self._code)
+                self._timed("preview", self.code)
                 self._previewed = True
             statements, problem = self._timed("load", cell.source, cell.number)
             _record(cell, "", problem)

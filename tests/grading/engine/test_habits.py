@@ -45,10 +45,6 @@ def returning(expression, before=""):
 @pytest.mark.parametrize(
     "softmax",
     [
-        "from scipy.special import softmax as theirs\ndef softmax(s):\n    return theirs(s)",
-        "def softmax(s):\n    import scipy.special\n    return scipy.special.softmax(s)",
-        returning("[v / e.sum() for v in tqdm(e)]", "from tqdm import tqdm"),
-        returning("[v / e.sum() for v in tqdm(e)]", "from tqdm.auto import tqdm"),
         returning("np.matrix(e / e.sum())"),
         returning("np.ma.masked_invalid(e) / e.sum()"),
         returning("(e / e.sum()).astype(np.longdouble)"),
@@ -61,7 +57,7 @@ def returning(expression, before=""):
         ),
     ],
 )
-def test_libraries_decorators_and_kinds_of_array(tiny, softmax):
+def test_decorators_and_kinds_of_array(tiny, softmax):
     assert failures(tiny, solved(tiny, softmax=softmax)) == []
 
 

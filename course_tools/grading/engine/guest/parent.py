@@ -24,16 +24,19 @@ from .randomness import seed
 
 def main(descriptor: int) -> None:
     control = socket.socket(fileno=descriptor)
-    (isolated, opening_cells), _ = Channel(control).receive()
+    (isolated, opening_cells, packages), _ = Channel(control).receive()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 ignores signals it does not handle
     warnings.simplefilter("ignore")
     system_calls = SystemCallFilter() if isolated else None
-    kernel = Kernel()
+    kernel = Kernel(packages)
     seed()
     sys.path.append(str(Path.cwd()))
     parse("%magic")  # loads IPython's parser
     for source in opening_cells:
-        exec(compile(parse(source), "<opening cell>", "exec"), kernel.names)
+        cell = parse(source)
+        exec(compile(cell, "<opening cell>", "exec"), kernel.names)
+        for statement in cell.body:
+            kernel.package_use.record(statement)
     control.sendall(Signal.READY)
 
     while True:
