@@ -112,7 +112,7 @@ class PackageUse:
 
 def imported_packages(tree: ast.AST) -> set[str]:
     """Every package that this code imports, at any depth."""
-    packages = set()
+    packages: set[str] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             packages.update(_top(alias.name) for alias in node.names)

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterable, Sequence
 from importlib.machinery import PathFinder
 from importlib.metadata import packages_distributions, version
+from importlib.util import find_spec
+from pathlib import PurePosixPath
 
 from course_lib.checks.package_use import PackageUse, imported_packages
 from course_tools.assignments.model import Assignment, Role
@@ -18,23 +20,26 @@ def allowed_packages(assignment: Assignment) -> tuple[str, ...]:
     These are the names given to `allow_packages` or, without that call, whatever the instructor's
     own code imports.
     """
-    roles = (Role.SHARED, Role.ANSWER, Role.TEST)
-    cells = [parse(cell.source) for cell in assignment.cells if cell.role in roles]
-    allowed = needed = _declared(cells)
-    if allowed is None or needed is None:
-        allowed = {package for cell in cells for package in imported_packages(cell)}
-        needed = {package for cell in cells for package in _always_imported(cell)}
+    inside = _parsed(assignment, Role.SHARED, Role.ANSWER)
+    tests = _parsed(assignment, Role.TEST)
+    allowed = for_answers = _declared(inside)
+    if allowed is None or for_answers is None:
+        allowed = {package for cell in inside + tests for package in imported_packages(cell)}
+        for_answers = {package for cell in inside for package in _always_imported(cell)}
+    for_tests = {package for cell in tests for package in _always_imported(cell)}
 
     usual = PackageUse().allowed
-    own = {name.partition("/")[0].removesuffix(".py") for name, _ in assignment.released_files}
-    folders = list(map(str, package_folders()))
-    for package in sorted(needed - usual - own):
-        if PathFinder.find_spec(package, folders) is None:
-            raise CourseError(
-                f"{assignment.name} allows the package `{package}`, which is not installed here, "
-                "so right answers would fail. Nothing was graded. Install it beside the grader, "
-                "and run the command again."
-            )
+    paths = (PurePosixPath(name).with_suffix("") for name, _ in assignment.released_files)
+    at_hand = usual | {part for path in paths for part in path.parts}
+    in_sandbox = list(map(str, package_folders()))
+    missing = [name for name in for_answers - at_hand if not PathFinder.find_spec(name, in_sandbox)]
+    missing += [name for name in for_tests - at_hand if not find_spec(name)]
+    if missing:
+        raise CourseError(
+            f"{assignment.name} needs the package `{min(missing)}`, which is not installed here, "
+            "so right answers would fail. Nothing was graded. Install it beside the grader, "
+            "and run the command again."
+        )
     return tuple(sorted(allowed - usual))
 
 
@@ -45,6 +50,10 @@ def installed_versions(packages: Sequence[str]) -> list[tuple[str, str]]:
         providers = packages_distributions()
         names.update(name for package in packages for name in providers.get(package, ()))
     return [(name, version(name)) for name in sorted(names)]
+
+
+def _parsed(assignment: Assignment, *roles: Role) -> list[ast.Module]:
+    return [parse(cell.source) for cell in assignment.cells if cell.role in roles]
 
 
 def _declared(cells: list[ast.Module]) -> set[str] | None:

@@ -190,6 +190,12 @@ def test_a_missing_allowed_package_stops_grading(tmp_path, line):
         sigmoid_assignment(tmp_path, SETUP.replace('allow_packages("numpy")', line))
 
 
+def test_a_package_that_only_a_hidden_test_needs_must_be_there_too(tmp_path):
+    cells = [new_code_cell(SETUP), answer_cell("sigmoid", OWN)]
+    with pytest.raises(CourseError, match="`absentpy`, which is not installed"):
+        write_assignment(tmp_path, [*cells, checking_cell("t", "sigmoid(0)", "import absentpy")])
+
+
 def test_an_instructor_s_optional_import_and_own_module_need_no_installing(tmp_path, isolation):
     (tmp_path / "source/tiny").mkdir(parents=True)
     (tmp_path / "source/tiny/given.py").write_text("TWO = 2")

@@ -237,7 +237,7 @@ def test_files_variables_and_later_shared_cells(tmp_path, isolation):
 
 @pytest.mark.parametrize(
     ("index", "source", "message"),
-    [(1, "import course_tools", "opening cells"), (7, "1 / 0", "tag it `demo`")],
+    [(1, "__import__('course_tools')", "opening cells"), (7, "1 / 0", "tag it `demo`")],
 )
 def test_the_instructors_own_error_is_never_a_zero(tmp_path, isolation, index, source, message):
     cells = tiny_cells()
