@@ -4,6 +4,8 @@
 that data stored class by class is divided as fairly as shuffled data.
 """
 
+from collections import Counter
+from hashlib import sha256
 from numbers import Real
 
 import numpy as np
@@ -41,12 +43,40 @@ def stratified_indices(y: ArrayLike, size: float, seed: int = 0) -> tuple[Array,
 def stratified_split(
     X: ArrayLike, y: ArrayLike, held_out: float = 0.2, seed: int = 0
 ) -> tuple[Array, Array, Array, Array]:
-    """Set aside `held_out` examples (a count or a fraction): X_train, y_train, X_held, y_held."""
+    """Set aside `held_out` examples (a count or a fraction): X_train, y_train, X_held, y_held.
+
+    In a stack of images, identical ones count as one example and stay on the same side.
+    """
     X, y = np.atleast_1d(as_array(X, "X")), as_array(y, "y")
     held, train = stratified_indices(y, held_out, seed)
     if len(X) != len(y):
         raise ValueError(f"X has {len(X)} examples but y has {len(y)} labels: give one for each.")
+    if X.ndim > 2:
+        originals = first_copies(X)
+        distinct = np.flatnonzero(originals == np.arange(len(X)))
+        if len(distinct) < len(X):
+            chosen, _ = stratified_indices(y[distinct], held_out, seed)
+            shuffled = np.random.default_rng(seed).permutation(len(X))
+            is_held = np.isin(originals[shuffled], distinct[chosen])
+            held, train = shuffled[is_held], shuffled[~is_held]
     return X[train], y[train], X[held], y[held]
+
+
+def first_copies(images: Array) -> Array:
+    """For each image, the index of the first one that is identical to it: usually its own."""
+    originals = np.arange(len(images))
+    if images.size == 0 or images.dtype == object:
+        return originals
+    # The middle rows tell most images apart, so few need comparing in full.
+    rows = np.ascontiguousarray(images[:, images.shape[1] // 2]).reshape(len(images), -1)
+    middles = rows.view(f"V{rows[0].nbytes}").ravel().tolist()  # one bytes object for each image
+    counts = Counter(middles)
+    if len(counts) < len(images):
+        seen: dict[bytes, int] = {}
+        for index, middle in enumerate(middles):
+            if counts[middle] > 1:
+                originals[index] = seen.setdefault(sha256(images[index].tobytes()).digest(), index)
+    return originals
 
 
 def _shuffled_within_classes(y: ArrayLike, rng: np.random.Generator) -> Array:

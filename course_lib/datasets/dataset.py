@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from course_lib.datasets.preparation import Preparation, Scale
 from course_lib.splits import stratified_indices
 from course_lib.validation import check_positive
 
@@ -13,7 +14,7 @@ class Dataset:
     """uint8 images, N x H x W (grey) or N x H x W x 3 (RGB), with labels 0..K-1.
 
     `class_names[label]` is a label's name. `is_default` is true for the embedded sample, which
-    the book's prose describes.
+    the book's prose describes. `preparation` records how the pixels were made from the files.
     """
 
     X_train: np.ndarray
@@ -23,6 +24,12 @@ class Dataset:
     class_names: list[str]
     name: str
     is_default: bool = False
+    preparation: Preparation = Preparation()
+
+    @property
+    def scale(self) -> Scale | None:
+        """The values in the files that became 0 and 255, or None if the files were 8-bit."""
+        return self.preparation.scale
 
     def sample(self, train: int | None = None, test: int | None = None, seed: int = 0) -> "Dataset":
         """At most `train` and `test` images, with the classes in their present proportions."""

@@ -1,10 +1,13 @@
 """Well-known data sets, fetched once and checked against their published checksums."""
 
+import errno
 from dataclasses import dataclass
 from pathlib import Path
 
-from course_lib.datasets.cache import cache_folder
+from course_lib.datasets.cache import cache_folder, unwritable
 from course_lib.datasets.errors import DataError, listing
+
+DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,10 @@ def fetch(name: str) -> Path:
         try:
             pooch.retrieve(download.address + file, checksum, file, folder, progressbar=True)
         except (OSError, ValueError) as error:  # pooch raises ValueError for a wrong checksum
+            if isinstance(error, PermissionError) or (
+                isinstance(error, OSError) and error.errno in DISK_ERRORS
+            ):
+                raise DataError(f"Could not keep {download.title}. {unwritable(error)}") from error
             # pooch does not say when it went online to replace a file that was put there by hand.
             damaged = f"The {file} there is damaged, or is another file. "
             raise DataError(

@@ -1,6 +1,6 @@
 """How loading refuses, and the limits past which it does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 GB = 10**9
 MAX_FILES = 1_000_000
@@ -31,3 +31,13 @@ def listing(names: Sequence[object]) -> str:
     """The first few names, one to a line."""
     more = f"\n  and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
     return "".join(f"\n  {name}" for name in names[:NAMES_SHOWN]) + more
+
+
+def shown(names: Iterable[Sequence[str]]) -> list[str]:
+    """Paths, given part by part, as a person would write them."""
+    return sorted("/".join(name) for name in names)
+
+
+def note(message: str, names: Sequence[object]) -> list[str]:
+    """A warning that lists `names`, or none if there are none."""
+    return [f"{message}:{listing(names)}"] if names else []

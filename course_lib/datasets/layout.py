@@ -5,18 +5,23 @@ from collections import Counter
 
 import numpy as np
 
-from course_lib.datasets.errors import DataError, listing
-from course_lib.datasets.pictures import shown
+from course_lib.datasets.errors import DataError, listing, shown
 from course_lib.datasets.sources import Name
 from course_lib.validation import Array
 
+VALIDATION = "validation|validate|valid|val|evaluation|eval|dev"
+FILLERS = "dataset|data|set|images|imgs|s"
 SPLIT_FOLDER = re.compile(
     r"(?:.*[-_ ])?"
-    r"(?:(?P<train>train)|(?P<test>test)|(?P<val>val|valid|validation|eval|evaluation|dev))"
-    r"(?:ing)?(?:[-_ ].*|s|set|data|images)?",
+    rf"(?:(?P<train>trainval|train)|(?P<test>test)|(?P<val>{VALIDATION}))"
+    rf"(?:ing)?(?:[-_ ].*|\d+|{FILLERS})?",
     re.IGNORECASE,
 )
-EXPECTED = "Put each picture in a folder named after its class, as in pictures/cat/001.jpg"
+SPLIT_WORDS = re.compile(rf"(?:train|test|{VALIDATION})(?:ing)?|{FILLERS}|[-_ \d]", re.IGNORECASE)
+EXPECTED = (
+    "Put each picture in a folder named after its class, as in pictures/cat/001.jpg, or list "
+    "them in a labels.csv with the columns file and label"
+)
 
 
 def read_layout(names: list[Name]) -> tuple[Array, list[str], Array]:
@@ -34,14 +39,40 @@ def read_layout(names: list[Name]) -> tuple[Array, list[str], Array]:
             f"These have no class folder:{listing(shown(loose))}"
         )
 
-    spellings: dict[str, str] = {}  # train/Cat and test/cat are one class
-    classes = [path[0].strip() for path in paths]
-    for folder in sorted(set(classes)):
-        spellings.setdefault(folder.casefold(), folder)
-    numbers = {key: number for number, key in enumerate(sorted(spellings))}
-    labels = np.array([numbers[folder.casefold()] for folder in classes])
-    testing = "test" if "test" in splits else "val"
-    return labels, [spellings[key] for key in numbers], np.array(splits) == testing
+    labels, class_names = numbered(_class_names([path[0].strip() for path in paths], splits))
+    return labels, class_names, for_testing(splits)
+
+
+def numbered(classes: list[str]) -> tuple[Array, list[str]]:
+    """(labels, class names) from each picture's class, in order of name."""
+    names = sorted(set(classes), key=lambda name: (name.casefold(), name))
+    numbers = {name: number for number, name in enumerate(names)}
+    return np.array([numbers[name] for name in classes]), names
+
+
+def for_testing(splits: list[str]) -> Array:
+    """Which images are the test set. A validation set stands in if there is no other."""
+    return np.array(splits) == ("test" if "test" in splits else "val")
+
+
+def splits_of(names: list[Name]) -> list[str]:
+    """The "train", "val" or "test" folder of each picture, whose class is written elsewhere."""
+    return _splits(_unwrap(names), classes_in_folders=False)
+
+
+def split_named(word: str) -> str:
+    """Which of "train", "val" and "test" a name stands for, or "" if none."""
+    match = SPLIT_FOLDER.fullmatch(word)
+    return str(match.lastgroup) if match else ""
+
+
+def _class_names(folders: list[str], splits: list[str]) -> list[str]:
+    """train/Cat and test/cat are one class, but A and a side by side are two."""
+    places = set(zip(splits, folders, strict=True))
+    spellings = Counter((split, folder.casefold()) for split, folder in places)
+    case_matters = {key for (_, key), count in spellings.items() if count > 1}
+    first = {folder.casefold(): folder for folder in sorted(set(folders), reverse=True)}
+    return [f if f.casefold() in case_matters else first[f.casefold()] for f in folders]
 
 
 def _unwrap(paths: list[Name]) -> list[Name]:
@@ -51,13 +82,15 @@ def _unwrap(paths: list[Name]) -> list[Name]:
     return paths
 
 
-def _splits(paths: list[Name]) -> list[str]:
+def _splits(paths: list[Name], classes_in_folders: bool = True) -> list[str]:
     """For each picture "train", "val" or "test"; or "" for all if they are not divided."""
     for level in (0, 1):  # train/cat/001.jpg, or cat/train/001.jpg
         folders = [path[level] if len(path) > level + 1 else "" for path in paths]
-        kinds = {folder: _split_named(folder) for folder in set(folders)}
+        kinds = {folder: split_named(folder) for folder in set(folders)}
         # A lone folder called "train" is the class of railway trains.
         if "train" in kinds.values() and {"test", "val"} & set(kinds.values()):
+            if classes_in_folders and _are_classes(paths, level, kinds):
+                continue
             if strays := [p for p, folder in zip(paths, folders, strict=True) if not kinds[folder]]:
                 raise DataError(
                     "There are training and test folders, but these pictures are in neither. "
@@ -67,14 +100,25 @@ def _splits(paths: list[Name]) -> list[str]:
     return [""] * len(paths)
 
 
-def _split_named(folder: str) -> str:
-    match = SPLIT_FOLDER.fullmatch(folder)
-    return str(match.lastgroup) if match else ""
+def _are_classes(paths: list[Name], level: int, kinds: dict[str, str]) -> bool:
+    """Whether folders with names such as "train" and "test tube" are classes after all."""
+    contents: dict[str, set[str]] = {kind: set() for kind in ("train", "val", "test", "")}
+    for path in paths:
+        if len(path) > 2:  # the folder that would be the class
+            contents[kinds.get(path[level], "")].add(path[1 - level].strip().casefold())
+    if contents["train"] & (contents["val"] | contents["test"]):
+        return False
+    if not any(contents[kind] for kind in ("train", "val", "test")) and not all(
+        kind or not folder for folder, kind in kinds.items()
+    ):
+        return True  # they hold pictures, as the class folders beside them do
+    # seg_train and seg_test differ only in the word for the split; toy train and test tube do not.
+    return len({SPLIT_WORDS.sub("", folder).lower() for folder in kinds if kinds[folder]}) > 1
 
 
 def _below_splits(paths: list[Name], splits: list[str]) -> list[Name]:
     """The paths without their leading train or test folders, which zips often double."""
-    if any(_split_named(path[0]) != split for path, split in zip(paths, splits, strict=True)):
+    if any(split_named(path[0]) != split for path, split in zip(paths, splits, strict=True)):
         return paths  # the class comes first
     sizes = Counter(path[0] for path in paths)
     repeats = Counter(path[0] for path in paths if len(path) > 3 and path[1] == path[0])
@@ -96,7 +140,7 @@ def _check_folders_are_classes(paths: list[Name]) -> None:
                 "it. Load that folder alone, or move it out of the way."
             )
         twins = [other for other in inside if other != folder and inside[other] == subfolders]
-        if twins and _split_named(folder):
+        if twins and split_named(folder):
             raise DataError(
                 f"The folders {folder!r} and {min(twins)!r} have the same subfolders. If those are "
                 f"the classes, call the two folders train and test. If {folder!r} is itself a "

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from numbers import Integral
 from pathlib import Path
 
@@ -12,10 +13,11 @@ from course_lib.datasets.cache import cached
 from course_lib.datasets.dataset import Dataset
 from course_lib.datasets.downloads import DOWNLOADS, fetch
 from course_lib.datasets.embedded import fashion_sample
-from course_lib.datasets.errors import MAX_SIDE, DataError, listing
+from course_lib.datasets.errors import MAX_SIDE, DataError
 from course_lib.datasets.npz import read_npz
-from course_lib.datasets.pictures import Album, Size, shown, stack
-from course_lib.datasets.reading import read_files
+from course_lib.datasets.pictures import Album, Size, stack
+from course_lib.datasets.preparation import Bands
+from course_lib.datasets.reading import not_loaded, read_files
 from course_lib.datasets.sources import files_in
 from course_lib.progress import progress
 from course_lib.validation import Array
@@ -24,43 +26,58 @@ Location = str | os.PathLike[str]
 NAMES = ("sample", *DOWNLOADS)
 
 
-def load(source: Location | None = None, size: int | Size | None = None) -> Dataset:
+def load(
+    source: Location | None = None,
+    size: int | Size | None = None,
+    bands: int | Bands | None = None,
+) -> Dataset:
     """Load "sample", "cifar10", "fashion-mnist" or a path; by default, what COURSE_DATA names.
 
-    A path may be a folder, zip or tar of pictures with one subfolder for each class, an .npz, or
-    CIFAR-10 or IDX binary files. `size`, a side or (height, width), crops and scales the images.
+    A path may be a folder, zip or tar of pictures with one subfolder for each class or with a
+    labels.csv, an .npz, or CIFAR-10 or IDX binary files. `size`, a side or (height, width), crops
+    and scales the images. `bands`, counted from 1, names the one band of your pictures to use as
+    grey, or the three to use as red, green and blue.
     With neither `source` nor COURSE_DATA, the result is the embedded Fashion-MNIST sample.
     """
     if source is None:
         source = os.environ.get("COURSE_DATA") or "sample"
     shape = None if size is None else _as_size(size)
+    chosen = None if bands is None else _as_bands(bands)
     name = known_name(source)
+    if name and chosen:
+        raise DataError(f"bands is for pictures and .npz files of your own, not for {name!r}.")
     if name == "sample":
         return _resized(fashion_sample(), shape)
     path = fetch(name) if name else _existing(source, f", and it is none of the names {NAMES}")
     title = DOWNLOADS[name].title if name else path.resolve().name
     if path.suffix.lower() == ".npz":
-        return _resized(read_npz(path, title), shape)
-    data, left_out = cached(path, (shape, title), lambda: read_files(path, shape, title))
-    _report(left_out)
+        data, notes = read_npz(path, title, chosen)
+    else:
+        options = (shape, chosen, title)
+        data, notes = cached(path, options, lambda: read_files(path, *options))
+    _report(notes)
     return _resized(data, shape)
 
 
 def load_pictures(source: Location | Iterable[Location], like: Dataset) -> Array:
-    """Unlabelled pictures, shaped like a data set's images and so ready for `predict`.
+    """Unlabelled pictures, prepared as a data set's images were and so ready for `predict`.
 
     `source` is a file, a folder (read in order of name), or a list of them.
     """
     if not isinstance(like, Dataset):
         raise TypeError("like must be the whole data set that load() returned: like=data.")
-    album = Album(like.X_train.shape[1:3])
+    locations = [source] if isinstance(source, str | os.PathLike) else source
+    paths = [_existing(location) for location in locations]
+    album = Album(like.X_train.shape[1:3], like.preparation)
+    album.survey.has_8_bit = True  # as `like` has, if it has no scale
     order: list[int] = []
-    for location in [source] if isinstance(source, str | os.PathLike) else source:
-        for file in progress(files_in(_existing(location)), "Reading files"):
+    for path in paths:
+        for file in progress(files_in(path), "Reading files"):
             album.add(file)
         order += sorted(range(len(order), len(album.names)), key=album.names.__getitem__)
+    album.finish(chain.from_iterable(map(files_in, paths)), choose_background=False)
     images = album.images(colour=like.X_train.ndim == 4)[order]
-    _report(shown(album.other_files))
+    _report(not_loaded(album.other_files))
     return images
 
 
@@ -95,6 +112,16 @@ def _as_size(size: int | Size) -> Size:
     return int(sides[0]), int(sides[1])
 
 
+def _as_bands(bands: int | Bands) -> Bands:
+    numbers = tuple(bands) if isinstance(bands, Iterable) else (bands,)
+    if len(numbers) not in (1, 3) or not all(isinstance(n, Integral) and n >= 1 for n in numbers):
+        raise DataError(
+            "bands must be the number of one band, or of three as in (4, 3, 2), counting from 1, "
+            f"not {bands!r}."
+        )
+    return tuple(map(int, numbers))
+
+
 def _resized(data: Dataset, size: Size | None) -> Dataset:
     if size is None or size == data.X_train.shape[1:3]:
         return data
@@ -102,6 +129,6 @@ def _resized(data: Dataset, size: Size | None) -> Dataset:
     return replace(data, X_train=X_train, X_test=X_test, is_default=False)
 
 
-def _report(left_out: list[str]) -> None:
-    if left_out:
-        warnings.warn(f"These files were not loaded as images:{listing(left_out)}", stacklevel=3)
+def _report(notes: list[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)

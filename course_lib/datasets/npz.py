@@ -1,38 +1,34 @@
 """Images and labels saved with numpy.savez."""
 
+import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from course_lib.datasets.assembly import assemble
-from course_lib.datasets.dataset import Dataset
-from course_lib.datasets.errors import DataError, check_image_bytes
+from course_lib.batching import by_blocks, row_blocks
+from course_lib.datasets.assembly import Loaded, assemble
+from course_lib.datasets.errors import DataError, check_image_bytes, note
+from course_lib.datasets.layout import for_testing, split_named
+from course_lib.datasets.preparation import Bands, Preparation, chosen_bands
 from course_lib.datasets.sources import DAMAGE, unreadable
+from course_lib.datasets.value_range import Survey
 from course_lib.validation import Array
 
-# Names of (images, labels) for training and then for testing, in any letter case.
-NAMINGS = (
-    (("x_train", "y_train"), ("x_test", "y_test")),
-    (("train_images", "train_labels"), ("test_images", "test_labels")),
-    (("x", "y"),),
-    (("images", "labels"),),
-)
+# An array's name is one of these words, the first preferred, with or without one for its split.
+IMAGE_WORDS = ("x", "images", "image", "imgs", "img", "pictures", "inputs", "features", "data")
+LABEL_WORDS = ("y", "labels", "label", "targets", "target")
+CLASS_NAME_KEYS = ("classnames", "classes", "labelnames", "targetnames")
 
 
-def read_npz(path: Path, name: str) -> Dataset:
+def read_npz(path: Path, name: str, bands: Bands | None) -> Loaded:
     """The data set in an .npz file."""
     arrays = _arrays(path)
-    naming = next((naming for naming in NAMINGS if naming[0][0] in arrays), ())
-    pairs = [pair for pair in naming if arrays.keys() & pair]
-    if not pairs or not all(arrays.keys() >= set(pair) for pair in pairs):
-        raise DataError(
-            f"{path.name} holds {', '.join(arrays) or 'nothing'}. Save it with the names X and y, "
-            "or X_train, y_train, X_test and y_test: np.savez(path, X=images, y=labels)."
-        )
-    images = [_channels_last(arrays[key], key) for key, _ in pairs]
-    labels = [np.atleast_1d(arrays[key].squeeze()) for _, key in pairs]
-    for (x_key, y_key), X, y in zip(pairs, images, labels, strict=True):
+    pairs = _pairs(arrays, path.name)
+    images = [_channels_last(arrays[key], key, bands) for key, _ in pairs.values()]
+    labels = [np.atleast_1d(arrays[key].squeeze()) for _, key in pairs.values()]
+    for (x_key, y_key), X, y in zip(pairs.values(), images, labels, strict=True):
         if y.shape != (len(X),):
             raise DataError(
                 f"{y_key} must hold one label for each of the {len(X)} images in {x_key}, but its "
@@ -40,12 +36,18 @@ def read_npz(path: Path, name: str) -> Dataset:
             )
         if X.shape[1:] != images[0].shape[1:]:
             raise DataError(
-                f"The training images are {images[0].shape[1:]} but the test images are "
+                f"The training images are {images[0].shape[1:]} but those in {x_key} are "
                 f"{X.shape[1:]}. Save them in one shape."
             )
-    y, class_names = _numbered(np.concatenate(labels), arrays.get("class_names"))
-    is_test = np.arange(len(y)) >= len(labels[0])
-    return assemble(_as_pixels(np.concatenate(images)), y, class_names, is_test, name)
+    y, class_names = _numbered(np.concatenate(labels), _class_names(arrays))
+    is_test = np.repeat(for_testing(list(pairs)), [len(X) for X in images])
+    X, preparation = _as_pixels(images, bands)
+    titles = [f"{key}[{index}]" for key, _ in pairs.values() for index in range(len(arrays[key]))]
+    data, notes = assemble(X, y, class_names, is_test, name, titles)
+    used = {key for pair in pairs.values() for key in pair}
+    unused = [key for key, array in arrays.items() if array.ndim > 2 and key not in used]
+    notes += note("These arrays were not loaded. A test set needs both X_test and y_test", unused)
+    return replace(data, preparation=preparation), notes
 
 
 def _arrays(path: Path) -> dict[str, Array]:
@@ -53,7 +55,7 @@ def _arrays(path: Path) -> dict[str, Array]:
         with zipfile.ZipFile(path) as archive:
             check_image_bytes(sum(member.file_size for member in archive.infolist()))
         with np.load(path, allow_pickle=False) as arrays:
-            return {key.lower(): np.asarray(arrays[key]) for key in arrays}
+            return {key: np.asarray(arrays[key]) for key in arrays}
     except DataError:
         raise
     except (*DAMAGE, MemoryError) as error:
@@ -65,28 +67,77 @@ def _arrays(path: Path) -> dict[str, Array]:
         ) from error
 
 
-def _channels_last(X: Array, key: str) -> Array:
-    if X.ndim == 4 and X.shape[3] not in (1, 3) and X.shape[1] in (1, 3):
+def _pairs(arrays: dict[str, Array], file: str) -> dict[str, tuple[str, str]]:
+    """The names of the images and the labels, for "train" and for any other split."""
+    if arrays.keys() == {"arr_0", "arr_1"}:  # np.savez(path, images, labels)
+        return {"train": ("arr_0", "arr_1")}
+    stacks = [key for key, array in arrays.items() if array.ndim > 2]
+    images = _by_split(list(arrays), IMAGE_WORDS) | _by_split(stacks, IMAGE_WORDS)
+    # Beside images and labels, x and y are likely to be coordinates.
+    has_x = any(_by_split([key], ("x",)) for key in images.values())
+    labels = _by_split(list(arrays), LABEL_WORDS if has_x else (*LABEL_WORDS[1:], "y"))
+    for keys in (images, labels):  # beside X_train, a plain X is the whole that it was cut from
+        if plain := keys.pop("", None):
+            keys.setdefault("train", plain)
+    if "train" not in images.keys() & labels.keys() or labels.keys() - images.keys():
+        raise DataError(
+            f"{file} holds {', '.join(arrays) or 'nothing'}. Save it with the names X and y, and "
+            "X_test and y_test if there is a test set: np.savez(path, X=images, y=labels)."
+        )
+    return {s: (images[s], labels[s]) for s in ("train", "val", "test") if s in labels}
+
+
+def _by_split(keys: list[str], words: tuple[str, ...]) -> dict[str, str]:
+    """For each split, or "" for none, the key that is one of `words` with that split's name."""
+    found: dict[str, str] = {}
+    for word in words:
+        for key in keys:
+            if match := re.fullmatch(f"{word}(.*)|(.*){word}", _letters(key)):
+                rest = match[1] or match[2] or ""
+                split = split_named({"tr": "train", "te": "test"}.get(rest, rest))
+                if split or not rest:
+                    found.setdefault(split, key)
+    return found
+
+
+def _letters(key: str) -> str:
+    return re.sub(r"[-_. ]", "", key.lower())
+
+
+def _class_names(arrays: dict[str, Array]) -> Array | None:
+    for wanted in CLASS_NAME_KEYS:
+        for key, array in arrays.items():
+            # An array called "classes" may hold each image's class instead.
+            if _letters(key) == wanted and (wanted != "classes" or _are_names(array)):
+                return array
+    return None
+
+
+def _are_names(array: Array) -> bool:
+    return array.dtype.kind in "US" and len(np.unique(array)) == array.size
+
+
+def _channels_last(X: Array, key: str, bands: Bands | None) -> Array:
+    if X.size == 0 or X.ndim not in (3, 4) or X.dtype.kind not in "buif":
+        raise DataError(
+            f"{key} must be numbers, N x height x width or N x height x width x 3 for colour, but "
+            f"it is {X.dtype} of shape {X.shape}. Reshape flattened images before saving them."
+        )
+    if X.ndim == 3:
+        X = X[..., None]
+    elif X.shape[3] not in (1, 3) and X.shape[1] < max(X.shape[3], 4):
         X = X.transpose(0, 2, 3, 1)
-    if X.ndim == 4 and X.shape[3] == 1:
-        X = X[..., 0]
-    if X.size == 0 or X.ndim < 3 or X.shape[3:] not in ((), (3,)):
-        raise DataError(
-            f"{key} must be N x height x width, or N x height x width x 3 for colour, but its "
-            f"shape is {X.shape}. Reshape flattened images before saving them."
-        )
-    return X
+    return chosen_bands(X, bands, key)
 
 
-def _as_pixels(X: Array) -> Array:
-    if X.dtype == np.uint8:
-        return X
-    if X.dtype.kind not in "buif" or not 0 <= X.min() <= X.max() <= 255:
-        raise DataError(
-            "Pixels must be numbers from 0 to 255, or from 0 to 1, with no NaN. "
-            "Save the images as they were before any centring or scaling."
-        )
-    return np.rint(X * 255.0 if X.max() <= 1 else X).astype(np.uint8)
+def _as_pixels(images: list[Array], bands: Bands | None) -> tuple[Array, Preparation]:
+    survey = Survey()
+    for X in images:
+        for block in row_blocks(X):
+            survey.add(block)
+    preparation = survey.scaled(Preparation(bands))
+    pixels = [X if X.dtype == np.uint8 else by_blocks(preparation.pixels, X) for X in images]
+    return np.concatenate(pixels), preparation
 
 
 def _numbered(y: Array, class_names: Array | None) -> tuple[Array, list[str]]:

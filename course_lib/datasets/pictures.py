@@ -1,21 +1,28 @@
 """Picture files of any format and size, as small uint8 arrays."""
 
-import io
 import warnings
+import zlib
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from course_lib.datasets.errors import DataError, check_image_bytes, listing
+from course_lib.datasets.errors import DataError, check_image_bytes, listing, shown
+from course_lib.datasets.formats import Raster, decode
+from course_lib.datasets.preparation import Preparation
 from course_lib.datasets.sources import File, Name
+from course_lib.datasets.transparency import best_background, hidden_shares, laid_on
+from course_lib.datasets.value_range import Survey
+from course_lib.progress import progress
 from course_lib.validation import Array
 
 Size = tuple[int, int]  # height, width
 
 DEFAULT_SIZE = (32, 32)
 LARGEST_KEPT_SIDE = 64  # pictures of one size, up to this, are not resized unless you ask
-FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "JPEG2000", "AVIF")
+FEWEST_TELLING_PIXELS = 256  # shrunk to fewer, different pictures may become equal
 # A file with one of these endings is meant as a picture, so failing to read it is an error.
 ENDINGS = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif"),
@@ -25,15 +32,24 @@ ENDINGS = {
 
 
 class Album:
-    """Collects pictures one at a time, shrinking each so that memory stays small."""
+    """Collects pictures one at a time, shrinking each so that memory stays small.
 
-    def __init__(self, size: Size | None) -> None:
+    The right scale and background are known only when every picture has been seen. So `add` all
+    the files, and then let `finish` read again those few that depend on either.
+    """
+
+    def __init__(self, size: Size | None, preparation: Preparation) -> None:
         self.size = size
+        self.preparation = preparation
         self.names: list[Name] = []
         self.other_files: list[Name] = []
+        self.survey = Survey()
+        self.checksums: list[int] = []  # of the files, kept only if `size` is tiny
         self._pictures: list[Array] = []
         self._broken: list[str] = []
         self._pixels = 0
+        self._unscaled: set[int] = set()  # positions in `names`
+        self._hidden_shares: dict[int, Array] = {}  # of the transparent pictures, by position
 
     def add(self, file: File) -> None:
         ending = PurePath(file.name[-1]).suffix.lower()
@@ -42,8 +58,10 @@ class Album:
             return
         contents = file.read()
         try:
-            picture = _decode(contents, self.size)
-        except Exception as error:  # each of Pillow's decoders fails in its own way
+            picture = self._prepare(contents, file.name, len(self.names))
+        except DataError:
+            raise
+        except Exception as error:  # each decoder fails in its own way
             unknown = isinstance(error, UnidentifiedImageError)
             if unknown and not ending:
                 self.other_files.append(file.name)
@@ -55,6 +73,28 @@ class Album:
         check_image_bytes(self._pixels)
         self.names.append(file.name)
         self._pictures.append(picture)
+        if self.size and self.size[0] * self.size[1] < FEWEST_TELLING_PIXELS:
+            self.checksums.append(zlib.crc32(contents) + (len(contents) << 32))
+
+    def finish(self, files: Iterable[File], choose_background: bool) -> None:
+        """Settle the preparation, and apply it. `files` are the same files, in the same order."""
+        self.preparation = self.survey.scaled(self.preparation)
+        pending = set(self._unscaled)
+        if choose_background and self._hidden_shares:
+            background = best_background(list(self._hidden_shares.values()))
+            if background != self.preparation.background:
+                self.preparation = replace(self.preparation, background=background)
+                pending |= self._hidden_shares.keys()
+        if not pending or self._broken:
+            return
+        position = 0
+        for file in progress(files, "Preparing pictures"):
+            if self.names[position : position + 1] == [file.name]:
+                if position in pending:
+                    self._pictures[position] = self._prepare(file.read(), file.name, position)
+                position += 1
+        if position < len(self.names):
+            raise DataError("The files changed while they were being read. Load them again.")
 
     def images(self, colour: bool | None = None) -> Array:
         """All the pictures in one array; in colour if any of them is, unless `colour` says."""
@@ -75,6 +115,43 @@ class Album:
             colour = any(p.ndim == 3 and (p != p[..., :1]).any() for p in self._pictures)
         return stack(self._pictures, size, colour)
 
+    def _prepare(self, contents: bytes, name: Name, position: int) -> Array:
+        # Pillow warns of odd metadata and of large pictures; it still refuses absurdly large ones.
+        with warnings.catch_warnings(action="ignore"):
+            picture = decode(contents, "/".join(name), self.preparation.bands)
+            if isinstance(picture, Raster):
+                picture = self._scaled(picture, position)
+            else:
+                self.survey.has_8_bit = True
+            size = self.size or (DEFAULT_SIZE if max(picture.size) > LARGEST_KEPT_SIDE else None)
+            if size:
+                picture.draft(None, (4 * max(size),) * 2)  # JPEG decodes far faster when reduced
+            ImageOps.exif_transpose(picture, in_place=True)
+            if picture.has_transparency_data:
+                picture = picture.convert("RGBA")
+                shares = self._hidden_shares[position] = hidden_shares(picture)
+                picture = laid_on(self.preparation.background, picture, shares)
+            elif picture.mode not in ("L", "RGB"):
+                picture = picture.convert("RGB")
+            return np.asarray(_fit(picture, size) if size else picture)
+
+    def _scaled(self, raster: Raster, position: int) -> Image.Image:
+        preparation = self.preparation
+        if preparation.scale is None:
+            self.survey.add(raster.values)
+            if raster.values.dtype != np.uint8:
+                self._unscaled.add(position)
+                # Until the data set's scale is known, the picture's own shows what its ink is like.
+                alone = Survey(has_8_bit=True)
+                alone.add(raster.values[:: 1 + len(raster.values) // 64])
+                preparation = alone.scaled(preparation)
+        picture = Image.fromarray(preparation.pixels(raster.values))
+        if raster.alpha is not None:
+            picture = picture.convert("RGBA")
+            picture.putalpha(Image.fromarray(raster.alpha))
+        picture.getexif()[ExifTags.Base.Orientation] = raster.orientation
+        return picture
+
 
 def stack(pictures: list[Array] | Array, size: Size, colour: bool) -> Array:
     """Pictures of any sizes, grey or colour, as one N x H x W (x 3) array."""
@@ -87,39 +164,6 @@ def stack(pictures: list[Array] | Array, size: Size, colour: bool) -> Array:
         else:
             image[:] = _fit(Image.fromarray(picture), size).convert("RGB" if colour else "L")
     return images
-
-
-def shown(names: list[Name]) -> list[str]:
-    """Names as a person would write them."""
-    return sorted("/".join(name) for name in names)
-
-
-def _decode(contents: bytes, size: Size | None) -> Array:
-    Image.init()
-    formats = [name for name in FORMATS if name in Image.OPEN]  # never one that runs a program
-    # Pillow warns of odd metadata and of large pictures; it still refuses absurdly large ones.
-    with warnings.catch_warnings(action="ignore"):
-        picture = Image.open(io.BytesIO(contents), formats=formats)
-        if size is None and max(picture.size) > LARGEST_KEPT_SIDE:
-            size = DEFAULT_SIZE
-        if size:
-            picture.draft(None, (4 * max(size),) * 2)  # JPEG decodes far faster at a reduced size
-        ImageOps.exif_transpose(picture, in_place=True)
-        plain = _grey_or_rgb(picture)
-        return np.asarray(_fit(plain, size) if size else plain)
-
-
-def _grey_or_rgb(picture: Image.Image) -> Image.Image:
-    if picture.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these at 255
-        white = 1 if picture.mode == "F" else 65535
-        values = np.asarray(picture)
-        if not 0 <= values.min() <= values.max() <= white:
-            raise ValueError(f"its values lie outside 0..{white}")
-        return Image.fromarray(np.rint(values * np.float32(255 / white)).astype(np.uint8))
-    if picture.has_transparency_data:
-        paper = Image.new("RGBA", picture.size, "white")
-        return Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")
-    return picture if picture.mode in ("L", "RGB") else picture.convert("RGB")
 
 
 def _fit(picture: Image.Image, size: Size) -> Image.Image:

@@ -8,8 +8,7 @@ import re
 import numpy as np
 
 from course_lib.datasets import errors
-from course_lib.datasets.assembly import assemble
-from course_lib.datasets.dataset import Dataset
+from course_lib.datasets.assembly import Loaded, assemble
 from course_lib.datasets.embedded import FASHION_CLASSES
 from course_lib.datasets.errors import DataError, check_image_bytes, check_limit, listing
 from course_lib.datasets.sources import DAMAGE, File, Name
@@ -39,7 +38,7 @@ class Records:
         self.files[file.name] = contents
         check_image_bytes(sum(map(len, self.files.values())))
 
-    def dataset(self, name: str) -> Dataset:
+    def dataset(self, name: str) -> Loaded:
         files: dict[str, bytes] = {}
         for path, contents in sorted(self.files.items()):
             if files.setdefault(path[-1].lower().removesuffix(".gz"), contents) != contents:
@@ -52,7 +51,7 @@ class Records:
         return _cifar_dataset(files, name)
 
 
-def _cifar_dataset(files: dict[str, bytes], name: str) -> Dataset:
+def _cifar_dataset(files: dict[str, bytes], name: str) -> Loaded:
     class_names = files.pop("batches.meta.txt", b"").decode().split() or CIFAR_CLASSES.split()
     if not files:
         raise DataError(f"{name} has batches.meta.txt but no data_batch_1.bin. Unpack it again.")
@@ -70,7 +69,7 @@ def _cifar_dataset(files: dict[str, bytes], name: str) -> Dataset:
     return assemble(np.ascontiguousarray(X), records[:, 0], class_names, is_test, name)
 
 
-def _idx_dataset(files: dict[str, bytes], name: str) -> Dataset:
+def _idx_dataset(files: dict[str, bytes], name: str) -> Loaded:
     parts: dict[str, dict[int, Array]] = {}  # "train" or "t10k" -> dimensions -> array
     for file, contents in files.items():
         if match := IDX_FILE.fullmatch(file):

@@ -19,6 +19,9 @@ Name = tuple[str, ...]  # folders, then the file's own name
 
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "icon\r"}
 TAR_ENDING = re.compile(r"\.(tgz|tar|tar( ?\(\d+\))?\.(gz|bz2|xz))$", re.I)  # also x.tar (1).gz
+IS_UTF8 = 0x800  # a zip's flag on a name
+# macOS writes UTF-8 without the flag, and Windows writes the code page of its language.
+ZIP_ENCODINGS = ("utf-8", "cp850", "cp852", "cp866", "cp932", "cp949", "gb18030", "big5hkscs")
 DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
@@ -51,7 +54,7 @@ def files_in(path: Path) -> Iterator[File]:
             yield from _tar_files(path)
         else:
             yield File((path.name,), path.stat().st_size, path.read_bytes)
-    except DAMAGE as error:
+    except (*DAMAGE, UnicodeDecodeError) as error:
         raise unreadable(path, error) from error
 
 
@@ -82,19 +85,32 @@ def walk(folder: Path) -> Iterator[tuple[Name, os.DirEntry[str]]]:
 
 
 def _zip_files(path: Path) -> Iterator[File]:
-    try:
-        archive = zipfile.ZipFile(path, metadata_encoding="utf-8")  # macOS does not mark UTF-8
-    except UnicodeDecodeError as error:
-        raise DataError(
-            f"The names in {path.name} are not in UTF-8, so their accents would be a guess. "
-            "Unzip it on the computer that made it, and load the folder."
-        ) from error
-    with archive:
+    with zipfile.ZipFile(path, metadata_encoding=_encoding_of_names(path)) as archive:
         _check_unpacked(sum(member.file_size for member in archive.infolist()))
         for count, member in enumerate(archive.infolist(), 1):
             name = _member_name(count, member.filename)
             if name and not member.filename.endswith(("/", "\\")):
                 yield File(name, member.file_size, partial(_read_zipped, archive, member))
+
+
+def _encoding_of_names(path: Path) -> str:
+    """The likeliest encoding of the names in a zip that do not declare theirs."""
+    with zipfile.ZipFile(path) as archive:  # which takes them for cp437
+        names = [item.orig_filename for item in archive.infolist() if not item.flag_bits & IS_UTF8]
+    return encoding_of("/".join(names).encode("cp437"), ZIP_ENCODINGS)
+
+
+def encoding_of(text: bytes, candidates: tuple[str, ...]) -> str:
+    """The likeliest of the `candidates` for the encoding of a list of paths or a table."""
+    if text.isascii():
+        return "ascii"
+    import chardet  # slow to import, and most data does not need it
+
+    # Only the accented names are evidence, and a thousand repeats of one would mislead.
+    names = dict.fromkeys(name for name in re.split(rb"[/,;\t\r\n]", text) if not name.isascii())
+    sample = text if b"\0" in text else b"\n".join(names)  # UTF-16 cannot be cut up
+    guess = chardet.detect(sample, include_encodings=candidates, no_match_encoding="utf-8")
+    return guess["encoding"] or "utf-8"
 
 
 def _read_zipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

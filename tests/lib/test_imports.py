@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-FOR_MATHEMATICS = {"numpy", "PIL", "pooch", "threadpoolctl", "tqdm"}
+FOR_MATHEMATICS = {"chardet", "numpy", "PIL", "pooch", "threadpoolctl", "tqdm"}
 FOR_FIGURES = {"IPython", "ipywidgets", "matplotlib"}
 
 
