@@ -155,5 +155,5 @@ def _package(module: str, name: str, packages: str) -> ModuleType:
     except ImportError as error:
         raise MissingPackage(
             f"Reading {name} needs a package that is not installed. Run `%pip install {packages}` "
-            "in a notebook cell, or the same without % in a terminal, and load again."
+            "in a notebook cell, or the same without % in a terminal, and then restart the kernel."
         ) from error
