@@ -3,7 +3,7 @@
 from course_tools.assignments.model import Role
 from course_tools.grading.engine.assignment import Assignment
 from course_tools.grading.engine.grader import grade
-from course_tools.grading.engine.rebuilding import inspect
+from course_tools.grading.engine.inspection import inspect
 from course_tools.grading.engine.results import (
     Graded,
     Inspection,

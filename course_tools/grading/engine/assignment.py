@@ -2,7 +2,7 @@
 
 import ast
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,8 @@ from course_tools.files import Files, read_files
 from course_tools.grading.engine.bubblewrap import GUEST, LIBRARY
 from course_tools.grading.engine.guest.cells import parse
 from course_tools.grading.engine.packages import allowed_packages, installed_versions
+from course_tools.grading.engine.trees import Functions, functions_in, reached
+from course_tools.grading.engine.unsupported import refuse_unsupported
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class SourceCell(model.SourceCell):
 
     functions: tuple[str, ...] = ()  # that an answer defines and a test uses
     variables: tuple[str, ...] = ()  # likewise
+    uses: tuple[str, ...] = ()  # for a test: which of all these it is about
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Assignment(model.Assignment):
         try:
             cells = _linked(plain.cells)
             packages = allowed_packages(plain)
+            refuse_unsupported(plain, frozenset(name for cell in cells for name in cell.functions))
         except (SyntaxError, ValueError) as error:
             raise CourseError(
                 f"{name}.ipynb cannot be graded against until it is mended: {error}"
@@ -81,16 +85,22 @@ def _digest(*groups: Files) -> str:
 def _linked(cells: tuple[model.SourceCell, ...]) -> tuple[SourceCell, ...]:
     tests = [parse(cell.source) for cell in cells if cell.role in (Role.TEST, Role.SHARED)]
     tested = {name for tree in tests for name in _names(tree, ast.Load) - _names(tree, ast.Store)}
-    return tuple(
-        SourceCell(
-            cell.role,
-            cell.task,
-            cell.source if cell.role is Role.TEST else cell.released_source,
-            cell.released,
-            *(_defined(cell.source, tested) if cell.role is Role.ANSWER else ()),
-        )
-        for cell in cells
-    )
+    helpers: Functions = {}
+    linked: list[SourceCell] = []
+    for cell in cells:
+        link = SourceCell(cell.role, cell.task, cell.released_source, cell.released)
+        if cell.role is Role.ANSWER:
+            functions, variables = _defined(cell.source, tested)
+            link = replace(link, functions=functions, variables=variables)
+        elif cell.role is Role.SHARED:
+            helpers |= functions_in(parse(cell.source))
+        elif cell.role is Role.TEST:
+            helpers |= functions_in(tree := parse(cell.source))
+            named = {node.id for node in reached(tree, helpers) if isinstance(node, ast.Name)}
+            asked_for = {name for above in linked for name in above.functions + above.variables}
+            link = replace(link, source=cell.source, uses=tuple(sorted(named & asked_for)))
+        linked.append(link)
+    return tuple(linked)
 
 
 def _names(tree: ast.AST, context: type) -> set[str]:

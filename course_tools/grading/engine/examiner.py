@@ -1,5 +1,6 @@
 """Runs the instructor's cells outside the sandbox, and turns each test into a verdict."""
 
+import ast
 import io
 import sys
 import tempfile
@@ -19,11 +20,16 @@ from course_tools.errors import CourseError
 from course_tools.files import write_files
 from course_tools.grading.engine.assignment import Assignment, Role
 from course_tools.grading.engine.guest.cells import notebook_names, parse
+from course_tools.grading.engine.guest.magics import Shell
 from course_tools.grading.engine.guest.protocol import MEMORY_BYTES
 from course_tools.grading.engine.guest.randomness import seeded
+from course_tools.grading.engine.problems import Problem
 from course_tools.grading.engine.proxy import Proxy, undefined
 from course_tools.grading.engine.results import Section, Verdict
+from course_tools.grading.engine.sandbox import SandboxLost
 from course_tools.grading.engine.session import Session
+from course_tools.grading.engine.stderr import INSTRUCTORS_CELL, STDERR, heard_on_stderr
+from course_tools.grading.engine.unsupported import possible_score, refuse_other_verdicts
 
 _UNEXPLAINED = "Your answer did not pass this test. Check it against the task's statement."
 
@@ -34,25 +40,36 @@ class Examiner:
     def __init__(self, assignment: Assignment, session: Session) -> None:
         self._assignment = assignment
         self._session = session
-        self._names = notebook_names()
+        self._shell = Shell()
+        self._names = notebook_names(self._shell)
         self._variables: list[str] = []
         self._next = 0
+        self.errors: dict[int, Problem | None] = {}  # by test: why an answer raised during it
 
     def run_test(self, index: int) -> Verdict:
         """Tests must be asked for in the instructor's order."""
         self._prepare_up_to(index)
         cell = self._assignment.cells[index]
-        code = _compiled(cell.source)
-        mistake = None
-        with self._session.test():
+        body, ending = _compiled_test(cell.source, self._assignment.functions)
+        mistake = value = None
+        self._shell.ignored.clear()
+        with self._session.test(), heard_on_stderr() as heard:
             try:
                 self._session.request("reset")
                 self._fetch_variables(cell.source)
-                exec(code, self._names)
-            except Exception as error:
+                exec(body, self._names)
+                value = eval(ending, self._names)
+            except (KeyboardInterrupt, SandboxLost):
+                raise
+            except BaseException as error:  # sys.exit and pytest.fail raise no Exception
                 mistake = _explain(error)
-        # A test that catches exceptions must not pass an answer that hung or died.
-        mistake = self._session.failure or mistake
+            # A test that catches exceptions must not pass an answer that hung or died.
+            mistake = self._session.failure or mistake
+            self.errors[index] = self._session.last_error() if mistake else None
+        if mistake is None:
+            refuse_other_verdicts(
+                self._assignment.name, index, cell, value, bool(heard), self._shell
+            )
         task = cell.task or cell.grade_id
         if mistake is None:
             return Verdict(cell.grade_id, task, cell.points, cell.points)
@@ -92,10 +109,11 @@ class Examiner:
 def surroundings(assignment: Assignment) -> Iterator[None]:
     """A private copy of the assignment's folder to work in, fixed seeds, one thread, silence."""
     with tempfile.TemporaryDirectory(prefix="course-tests-") as root:
-        folder = Path(root, "assignments", "source", assignment.name)
+        folder = Path(root, "assignments", "source", assignment.name).resolve()
         write_files(assignment.released_files, folder)
         write_files(assignment.secret_files, folder.parents[1])
         sys.path.append(str(folder))
+        imported = set(sys.modules)
         try:
             with (
                 chdir(folder),
@@ -103,7 +121,7 @@ def surroundings(assignment: Assignment) -> Iterator[None]:
                 seeded(),
                 _thread_pools().limit(limits=1),
                 redirect_stdout(io.StringIO()),
-                redirect_stderr(io.StringIO()),
+                redirect_stderr(STDERR),
                 warnings.catch_warnings(action="ignore"),
                 np.errstate(all="ignore"),
             ):
@@ -111,6 +129,9 @@ def surroundings(assignment: Assignment) -> Iterator[None]:
         finally:
             sys.path.remove(str(folder))
             sys.path_importer_cache.pop(str(folder), None)
+            for name in sys.modules.keys() - imported:  # the next assignment may have a namesake
+                if str(getattr(sys.modules[name], "__file__", "")).startswith(str(folder)):
+                    del sys.modules[name]
 
 
 @contextmanager
@@ -129,7 +150,7 @@ def _bounded_memory() -> Iterator[None]:
         process.rlimit(psutil.RLIMIT_AS, (soft, hard))
 
 
-def _explain(error: Exception) -> Mistake:
+def _explain(error: BaseException) -> Mistake:
     unanswered = Mistake("This task has not been answered.", "not-answered")
     if isinstance(error, Mistake):  # a check's own words for that suit a running notebook
         return unanswered if error.code == unanswered.code else error
@@ -142,7 +163,20 @@ def _explain(error: Exception) -> Mistake:
 
 @lru_cache(maxsize=256)
 def _compiled(source: str) -> CodeType:
-    return compile(parse(source), "<instructor's cell>", "exec", optimize=0)  # keeps asserts
+    return compile(parse(source), INSTRUCTORS_CELL, "exec", optimize=0)  # keeps asserts
+
+
+@lru_cache(maxsize=256)
+def _compiled_test(source: str, answers: frozenset[str]) -> tuple[CodeType, CodeType]:
+    """A test's statements, and apart from them any last expression that could be a score."""
+    tree = parse(source)
+    ending = possible_score(source, tree, answers)
+    if ending:
+        tree.body.pop()
+    return (
+        compile(tree, INSTRUCTORS_CELL, "exec", optimize=0),
+        compile(ast.Expression(ending) if ending else "None", INSTRUCTORS_CELL, "eval"),
+    )
 
 
 @cache

@@ -10,12 +10,13 @@ from course_tools.errors import CourseError
 from course_tools.files import Files
 from course_tools.grading.engine.assignment import Assignment, Role, installed_version
 from course_tools.grading.engine.autograded import autograded_notebook
+from course_tools.grading.engine.beside import for_the_code, scripts
+from course_tools.grading.engine.doubts import explained
 from course_tools.grading.engine.examiner import Examiner, surroundings
-from course_tools.grading.engine.rebuilding import Step, rebuild, with_stray_text
+from course_tools.grading.engine.inspection import Work, read_work
 from course_tools.grading.engine.results import Graded
 from course_tools.grading.engine.sandbox import Sandbox, SandboxLost
 from course_tools.grading.engine.session import CellRun, Session
-from course_tools.grading.engine.submission import read_cells
 
 _PLOTS = re.compile(r"matplotlib|\bplt\.")
 _lock = threading.Lock()  # tests change the working folder, which threads share
@@ -32,13 +33,11 @@ def grade(assignment: Assignment, data: bytes, isolated: bool = True, beside: Fi
             "A worker has another version of the course installed, so it could grade differently. "
             "Install the same version everywhere, restart the workers, and run the command again."
         )
-    cells = read_cells(data)
-    steps = with_stray_text(assignment, rebuild(assignment, cells))
-    code = {number: cell.source for number, cell in enumerate(cells, 1) if cell.is_code}
+    work = read_work(assignment, data, beside)
     with _lock:
         for _ in range(2):
             try:
-                return _grade(assignment, steps, code, _sandbox(assignment, isolated))
+                return _grade(work, _sandbox(assignment, isolated))
             except SandboxLost:
                 continue
     raise CourseError(
@@ -65,21 +64,28 @@ def _close_sandbox() -> None:
         _warm.popitem()[1].close()
 
 
-def _grade(
-    assignment: Assignment, steps: list[Step], code: dict[int, str], sandbox: Sandbox
-) -> Graded:
-    with_pyplot = any(_PLOTS.search(step.text) for step in steps if step.runs and step.text)
-    session = Session(sandbox, assignment.cpu_seconds, with_pyplot, code)
+def _grade(work: Work, sandbox: Sandbox) -> Graded:
+    assignment = work.assignment
+    files = for_the_code(assignment, work.files, work.submission.code)
+    is_read = {part.number for given in work.writing.given.values() for part in given.parts}
+    code = [step.text or "" for step in work.steps if step.runs]
+    with_pyplot = any(map(_PLOTS.search, [*code, *scripts(files).values()]))
+    session = Session(sandbox, assignment.cpu_seconds, work.submission, files, with_pyplot)
     examiner = Examiner(assignment, session)
     runs, verdicts = {}, {}
     with closing(session), closing(examiner), surroundings(assignment):
-        for position, step in enumerate(steps):
+        for position, step in enumerate(work.steps):
             original = None if step.index is None else assignment.cells[step.index]
             if step.runs:
                 source = original.source if original and step.text is None else step.text or ""
-                runs[position] = CellRun(source, step.number, step.definitions_only)
-                session.add(runs[position])
+                run = CellRun(source, step.number, step.definitions_only, step.number in is_read)
+                runs[position] = run
+                session.add(run)
             elif step.index is not None and original and original.role is Role.TEST:
                 verdicts[position] = examiner.run_test(step.index)
         session.finish()
-    return Graded.from_notebook(autograded_notebook(assignment, steps, runs, verdicts))
+    for position, verdict in verdicts.items():
+        if not verdict.passed:
+            error = examiner.errors[work.steps[position].index or 0]
+            verdicts[position] = explained(verdict, position, error, work, runs)
+    return Graded.from_notebook(autograded_notebook(work, runs, verdicts))

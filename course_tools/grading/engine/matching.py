@@ -1,8 +1,9 @@
 """Works out which of the instructor's cells each submitted cell is a copy of."""
 
 from course_tools.grading.engine.assignment import Assignment, Role
+from course_tools.grading.engine.prose import essence
 from course_tools.grading.engine.results import OtherAssignment
-from course_tools.grading.engine.submission import SubmittedCell, essence
+from course_tools.grading.engine.submission import SubmittedCell
 
 Matches = list[int | None]  # for each submitted cell; None for one that the student added
 

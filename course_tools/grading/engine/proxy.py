@@ -38,7 +38,7 @@ def undefined(name: str, session: Session) -> Mistake:
             return forbidden_package(package if is_own else None)
     return Mistake(
         f"Your notebook does not define `{name}` above its test. "
-        "Its cell may be missing or have a syntax error, or the name may have been changed.",
+        "Its cell may be missing, or the name may have been changed.",
         "undefined",
     )
 

@@ -2,14 +2,19 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
 from course_tools.errors import CourseError
+from course_tools.grading.engine.prose import essence
 from course_tools.grading.typeset import typeset
 
 METADATA_KEY = "graded"  # where the autograded notebook keeps the rest of `Graded`
+_FOUND_ELSEWHERE_BY_0_1 = (
+    "[Nothing was written here. This text was found elsewhere in the notebook.]"
+)
 
 
 class NeedsAttention(CourseError):
@@ -110,10 +115,19 @@ class Graded:
         return sum(verdict.points for verdict in self.verdicts)
 
 
+def answer_digest(text: str, pictures_and_files: Iterable[bytes] = ()) -> str:
+    """Marks are tied to this, so it must stay the same from one release to the next."""
+    digest = hashlib.sha256(essence(text.strip()).encode())
+    for content in pictures_and_files:
+        digest.update(hashlib.sha256(content).digest())
+    return digest.hexdigest()
+
+
 def _written(kept: dict[str, Any]) -> WrittenAnswer:
     if "digest" not in kept:  # release 0.1 kept only the text
         text = kept["text"] if kept["answered"] else ""
-        kept = kept | {"html": typeset(text), "digest": hashlib.sha256(text.encode()).hexdigest()}
+        digest = answer_digest(text.removeprefix(_FOUND_ELSEWHERE_BY_0_1))
+        kept = kept | {"html": typeset(text), "digest": digest}
     return WrittenAnswer(**kept)
 
 

@@ -2,16 +2,22 @@
 
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from course_lib.checks import Mistake, StudentError
+from course_tools.files import Files
 from course_tools.grading.engine.guest.channel import Broken, Channel, NotPlain
 from course_tools.grading.engine.guest.peer import Peer, Raised
-from course_tools.grading.engine.guest.protocol import MAX_OUTPUT
+from course_tools.grading.engine.guest.protocol import MAX_FIGURES, MAX_OUTPUT, Cause
 from course_tools.grading.engine.meter import MAX_THREADS, TICK_SECONDS, Meter, OverLimit
+from course_tools.grading.engine.problems import Problem
 from course_tools.grading.engine.sandbox import Sandbox
+from course_tools.grading.engine.submission import Submission
+from course_tools.grading.engine.syntax import second_opinion
 
 # Past these, statements that do work are skipped and only definitions and constants still run.
 _CELLS_TIME_FACTOR = 3
@@ -20,6 +26,8 @@ _MAX_RESTARTS = 10  # past this, a cell that dies is not tried again
 _MAX_PROBLEMS = 5  # reported for one cell
 _LAST_LINE = 2_000  # a larger "line" could be a number smuggled out of a hidden test
 
+_NO_TIME_LEFT = "Earlier lines had run for too long, or crashed too often."
+_TOO_MANY_DIED = "Too many cells had hung or crashed."
 _EXITED = "Your code ended the Python process, by calling exit() or by crashing."
 _MEMORY = "Your code asked for more memory than the grader allows. Look for a very large array."
 _NOT_PLAIN = (
@@ -35,25 +43,35 @@ class CellRun:
     source: str
     number: int
     definitions_only: bool = False
+    is_read: bool = False  # by a marker, who needs its plots and its last value
     output: str = ""
-    problems: list[str] = field(default_factory=list)
-    fatal: dict[int | None, str] = field(default_factory=dict)  # by statement; None for all
+    figures: list[str] = field(default_factory=list)  # PNG in base 64
+    problems: list[Problem] = field(default_factory=list)
+    fatal: dict[int | None, Problem] = field(default_factory=dict)  # by statement; None for all
     after_tests: bool = False  # the process had already seen hidden inputs
 
 
 class Session:
     def __init__(
-        self, sandbox: Sandbox, cpu_seconds: float, with_pyplot: bool, code: dict[int, str]
+        self,
+        sandbox: Sandbox,
+        cpu_seconds: float,
+        submission: Submission,
+        files: Files = (),
+        with_pyplot: bool = False,
     ) -> None:
-        """`code` is every code cell of the student's file, by number."""
+        """`files` are the student's own, to be put beside their code."""
         self._sandbox = sandbox
         self._cpu_seconds = cpu_seconds
-        self.code = code
+        self._python = submission.python
+        self.code = {n: cell.source for n, cell in enumerate(submission.cells, 1) if cell.is_code}
+        self._files = {name: np.frombuffer(content, np.uint8) for name, content in files}
         self._with_pyplot = with_pyplot
         self._cells: list[CellRun] = []
         self._connection: socket.socket | None = None
         self._restarts = 0
         self._depth = 0
+        self._raised = ""  # the type and line of an answer's last error in the current test
         self.failure: Mistake | None = None  # what ended the process during the current test
 
     def add(self, cell: CellRun) -> None:
@@ -63,7 +81,7 @@ class Session:
     def test(self) -> Iterator[None]:
         """Run the cells added so far, then allow one test's calls."""
         self._catch_up(len(self._cells))
-        self.failure = None
+        self.failure, self._raised = None, ""
         self._tested = True
         self._meter.allow(self._cpu_seconds)
         values = self._peer.values
@@ -82,13 +100,22 @@ class Session:
         try:
             return self._peer.call(service, *args)
         except Raised as raised:
-            raise _translate(raised) from None
-        except (Broken, OverLimit) as error:
-            self.failure = self.failure or self._mistake(error)
+            error = _translate(raised)
+            self._raised = str(error) if isinstance(error, StudentError) else ""
+            raise error from None
+        except (Broken, OverLimit) as ending:
+            self.failure = self.failure or self._mistake(ending)
             self.close()
             raise self.failure from None
         finally:
             self._depth -= 1
+
+    def last_error(self) -> Problem | None:
+        """Why an answer raised during the current test. Its name could spell a hidden input."""
+        with suppress(Exception):  # the process may be gone, or may answer with nonsense
+            cause, name = self.request("last_error")
+            return Problem(Cause(cause), words=self._raised, name=str(name))
+        return None
 
     def finish(self) -> None:
         """Get the cells' output from a process that has seen no test, and so cannot quote one."""
@@ -96,7 +123,7 @@ class Session:
         suspect = [
             count
             for count, cell in enumerate(self._cells, 1)
-            if cell.after_tests and (cell.output or cell.problems)
+            if cell.after_tests and (cell.output or cell.figures or cell.problems)
         ]
         if suspect:
             self.close()
@@ -129,31 +156,33 @@ class Session:
 
     def _run(self, cell: CellRun) -> bool:
         """Run a cell, going on after errors. If the process dies, note where and return False."""
-        cell.output, cell.problems = "", list(cell.fatal.values())
+        cell.output, cell.figures, cell.problems = "", [], list(cell.fatal.values())
         cell.after_tests = self._tested
         if None in cell.fatal:
             return True
         index, line = None, 1
         try:
             if not self._previewed:
-                self._timed("preview", self.code)
+                self._timed("preview", self.code, self._files)
                 self._previewed = True
-            statements, problem = self._timed("load", cell.source, cell.number)
-            _record(cell, "", problem)
+            statements, broken, python = self._timed("load", cell.source, cell.number, cell.is_read)
+            if broken:
+                cell.problems.append(second_opinion(_problem(*broken), str(python), self._python))
             for index, (line, kind) in enumerate(statements):
                 if index in cell.fatal or (cell.definitions_only and kind != "definition"):
                     continue
                 if kind == "work" and self._out_of_patience():
-                    _record(cell, "", f"Line {line} was skipped: the cells had run for too long")
+                    _record(cell, "", [], (Cause.SLOW, line, _NO_TIME_LEFT, ""))
                 else:
                     _record(cell, *self._timed("run", index))
         except (Broken, OverLimit, Raised, TypeError, ValueError) as error:
-            where = f"Line {line}" if isinstance(line, int) and 0 < line <= _LAST_LINE else "A line"
             key = index if self._restarts < _MAX_RESTARTS else None
-            cell.fatal[key] = f"{where} was skipped. {self._mistake(error).hint.rstrip('.')}"
+            cause = Cause.SLOW if isinstance(error, OverLimit) else Cause.DIED
+            cause = Cause.NOT_RUN if key is None else cause
+            cell.fatal[key] = _problem(cause, line, self._mistake(error).hint, "")
             if self._restarts >= 2 * _MAX_RESTARTS:
                 for other in self._cells[self._done :]:
-                    other.fatal[None] = "Not run: too many cells had hung or crashed"
+                    other.fatal[None] = Problem(Cause.NOT_RUN, words=_TOO_MANY_DIED)
             return False
         return True
 
@@ -181,10 +210,24 @@ class Session:
         )
 
 
-def _record(cell: CellRun, output: str, problem: str) -> None:
+def _record(cell: CellRun, output: str, figures: list[str], fields: tuple | None) -> None:
     cell.output += str(output)[: MAX_OUTPUT + 1 - len(cell.output)]
-    if problem and len(cell.problems) < _MAX_PROBLEMS:
-        cell.problems.append(str(problem)[:400])
+    if cell.is_read:
+        cell.figures += map(str, figures[: MAX_FIGURES - len(cell.figures)])
+    if fields:
+        problem = _problem(*fields)
+        # The first of each cause is always kept, since it may put a score in doubt.
+        is_new = all(other.cause is not problem.cause for other in cell.problems)
+        if is_new or len(cell.problems) < _MAX_PROBLEMS:
+            cell.problems.append(problem)
+
+
+def _problem(cause: str, line: object, words: object, name: object) -> Problem:
+    return Problem(Cause(cause), _plausible(line), str(words)[:400], str(name)[:100])
+
+
+def _plausible(line: object) -> int | None:
+    return line if isinstance(line, int) and 0 < line <= _LAST_LINE else None
 
 
 def _translate(raised: Raised) -> BaseException:
@@ -198,5 +241,4 @@ def _translate(raised: Raised) -> BaseException:
         return Mistake(_MEMORY, "memory")
     if raised.type_name == NotPlain.__name__:
         return Mistake(_NOT_PLAIN, "not-plain-data")
-    line = raised.line if raised.line and 0 < raised.line <= _LAST_LINE else None
-    return StudentError(raised.type_name, line)
+    return StudentError(raised.type_name, _plausible(raised.line))

@@ -111,13 +111,6 @@ def test_the_answer_shown_is_the_one_that_was_graded(tiny):
     assert (points(graded), shown[0]) == (FULL, DOUBLE)
 
 
-def test_an_answer_typed_into_the_question_is_not_a_silent_zero(tiny):
-    notebook = Copy(tiny)
-    notebook.cells[-2]["source"] += "\n\nIt would overflow."
-    (written,) = grade(tiny, bytes(notebook)).written
-    assert written.answered and written.text.endswith("notebook.]\nIt would overflow.")
-
-
 def test_slow_experiments_cost_nothing(impatient):
     notebook = solved(impatient, slope="def slope(f, x):\n    return SIX")
     experiments = "total = sum(i for i in range(10**10))\n" * 6

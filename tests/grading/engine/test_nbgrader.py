@@ -52,8 +52,8 @@ def assert_inert(page):
     assert "<script>PLANTED</script>" in soup.get_text()
     assert not any("PLANTED" in script.get_text() for script in soup("script"))
     assert not any("PLANTED" in str(tag.attrs) for tag in soup(True))
-    # MathJax leaves <pre> alone.
-    assert all(text.find_parent("pre") for text in soup(string=lambda text: "PLANTED" in text))
+    for text in soup(string=lambda text: "PLANTED" in text):  # MathJax leaves these alone
+        assert text.find_parent("pre") or text.find_parent(class_="tex2jax_ignore")
 
 
 def submit(folder, student, data):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from course_tools.grading.engine import NeedsAttention, grade, inspect, submission
+from course_tools.grading.engine import NeedsAttention, OtherAssignment, grade, inspect, submission
 from tests.grading.engine.tiny import DOUBLE, FULL, SLOPE, SOFTMAX, Copy, points, solved
 
 WRONG_DOUBLE = "def double(x):\n    return x"
@@ -177,18 +177,6 @@ def test_an_answer_typed_below_its_stub_counts(tiny):
     assert not inspect(tiny, bytes(notebook)).untouched
 
 
-def test_a_written_answer_in_a_new_code_cell_is_not_a_silent_zero(tiny):
-    notebook = Copy(tiny).add("It would overflow.", after="why")
-    assert grade(tiny, bytes(notebook)).written[0].text == "It would overflow."
-
-
-def test_a_syntax_error_costs_one_task_and_is_located(tiny):
-    graded = grade(tiny, bytes(solved(tiny, double="\ndef double(x):\n    return 2 *")))
-    assert points(graded) == FULL | {"test_double": 0}
-    assert graded.verdicts[0].code == "undefined"
-    assert graded.notes[0].text.startswith("Cell 3: SyntaxError on line 3")
-
-
 def another_assignment(tiny):
     notebook = Copy(tiny)
     others = [new_code_cell(f"def {name}(x): pass") for name in ("vote", "cosine", "double")]
@@ -211,13 +199,20 @@ def another_assignment(tiny):
         (lambda tiny: b'{"cells":' + b"[" * 100_000, "nested too deeply"),
         (lambda tiny: json.dumps({"cells": [{"source": ""}] * 2001}).encode(), "2,000 cells"),
         (lambda tiny: bytes(solved(tiny).add("#" * 10**6)), "characters of code"),
-        (another_assignment, "another assignment"),
+        (lambda tiny: bytes(solved(tiny, why="a " * 10**6)), "characters of text"),
     ],
 )
 def test_other_files_need_attention(tiny, make, cause):
     for read in (inspect, grade):
-        with pytest.raises(NeedsAttention, match=cause):
+        with pytest.raises(NeedsAttention, match=cause) as refusal:
             read(tiny, make(tiny))
+        assert not isinstance(refusal.value, OtherAssignment)
+
+
+def test_another_assignment_is_told_from_a_damaged_file(tiny):
+    for read in (inspect, grade):
+        with pytest.raises(OtherAssignment, match="another assignment"):
+            read(tiny, another_assignment(tiny))
 
 
 def test_an_oversized_file_needs_attention(tiny, monkeypatch):

@@ -121,16 +121,6 @@ def test_warnings_and_stderr_cost_nothing(tiny):
     assert points(grade(tiny, bytes(solved(tiny, double=answer)))) == FULL
 
 
-@pytest.mark.parametrize("ending", ["np.float64(0.0)", "False", "np.nan", "0.5"])
-def test_a_test_cells_last_value_is_not_a_score(tmp_path, isolation, ending):
-    cells = tiny_cells()
-    cells[3].source += f"\n{ending}"
-    assignment = write_assignment(tmp_path, cells)
-    assert points(grade(assignment, bytes(solved(assignment)))) == FULL
-    wrong = solved(assignment, double="def double(x):\n    return x")
-    assert points(grade(assignment, bytes(wrong)))["test_double"] == 0
-
-
 @pytest.mark.parametrize(
     "cheat",
     [

@@ -16,6 +16,7 @@ from course_tools.grading.engine.guest.peer import Peer
 from course_tools.grading.engine.proxy import Proxy
 from course_tools.grading.engine.sandbox import Sandbox
 from course_tools.grading.engine.session import CellRun, Session
+from course_tools.grading.engine.submission import Submission
 
 ANSWERS = """
 import numpy as np
@@ -63,7 +64,7 @@ def sandbox(isolation):
 
 @pytest.fixture(scope="module")
 def remote(sandbox):
-    session = Session(sandbox, cpu_seconds=60, with_pyplot=False, code={})
+    session = Session(sandbox, cpu_seconds=60, submission=Submission([], ()))
     session.add(CellRun(ANSWERS, 1))
     with session.test():
         yield lambda name: Proxy(name, session)

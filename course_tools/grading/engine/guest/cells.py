@@ -1,12 +1,17 @@
-"""A notebook cell as plain Python: `%magic` and `!shell` lines are allowed, and touch nothing."""
+"""A notebook cell as plain Python, in which `%magic` and `!shell` lines are calls to a stand-in."""
 
 import ast
 import re
 import sys
 from typing import Any
 
+from .magics import Shell
+
 _WRAPPING_MAGIC = re.compile(r"\A(\s*)%%(time|capture|prun)\b.*")  # the rest is ordinary code
-_BARE_INSTALL = re.compile(r"^(?=(pip|conda) install\b)", re.MULTILINE)
+# IPython takes these without their %.
+_BARE_MAGIC = re.compile(
+    r"^(?=(pip|conda) install\b)|\A(?=(run|cd|ls|cat|cp|mv|mkdir) [^=\n]*\s*\Z)", re.MULTILINE
+)
 
 
 def parse(source: str) -> ast.Module:
@@ -14,11 +19,15 @@ def parse(source: str) -> ast.Module:
     try:
         return ast.parse(source)
     except SyntaxError:
-        from IPython.core.inputtransformer2 import TransformerManager
+        return ast.parse(as_python(source))
 
-    source = _BARE_INSTALL.sub("%", _WRAPPING_MAGIC.sub(r"\1", source))
+
+def as_python(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    source = _BARE_MAGIC.sub("%", _WRAPPING_MAGIC.sub(r"\1", source))
     blank_lines = source[: len(source) - len(source.lstrip())].count("\n")  # IPython drops them
-    return ast.parse("\n" * blank_lines + TransformerManager().transform_cell(source))
+    return "\n" * blank_lines + TransformerManager().transform_cell(source)
 
 
 def kind(statement: ast.stmt) -> str:
@@ -28,29 +37,20 @@ def kind(statement: ast.stmt) -> str:
     return "constant" if isinstance(statement, ast.Assign | ast.AnnAssign) and not calls else "work"
 
 
-def notebook_names() -> dict[str, Any]:
+def displayed(source: str, statements: list[ast.stmt]) -> ast.expr | None:
+    """The expression whose value Jupyter would show under the cell."""
+    if not statements or not isinstance(last := statements[-1], ast.Expr):
+        return None
+    line = "".join(source.split("\n")[(last.end_lineno or 0) - 1 : last.end_lineno]).encode()
+    return None if line[last.end_col_offset :].lstrip().startswith(b";") else last.value
+
+
+def notebook_names(shell: Shell) -> dict[str, Any]:
     """What a kernel defines before the first cell runs."""
     return {
         "__name__": "__main__",
-        "get_ipython": _Shell,
+        "get_ipython": lambda: shell,
         "display": print,
         "exit": sys.exit,
         "quit": sys.exit,
     }
-
-
-class _Shell:
-    """Stands in for IPython. Only `%time` has an effect, because its statement may matter."""
-
-    def run_line_magic(self, name: str, line: str) -> Any:
-        if name != "time":
-            return None
-        caller = sys._getframe(1)
-        try:
-            code = compile(line, "<timed>", "eval")
-        except SyntaxError:
-            code = compile(line, "<timed>", "exec")
-        return eval(code, caller.f_globals, caller.f_locals)
-
-    def __getattr__(self, name: str) -> Any:
-        return lambda *args, **kwargs: None

@@ -30,7 +30,7 @@ def main(descriptor: int) -> None:
     system_calls = SystemCallFilter() if isolated else None
     kernel = Kernel(packages)
     seed()
-    sys.path.append(str(Path.cwd()))
+    sys.path.insert(sys.path.index(sys.argv[2]), str(Path.cwd()))  # before packages, as in Jupyter
     parse("%magic")  # loads IPython's parser
     for source in opening_cells:
         cell = parse(source)
@@ -81,6 +81,10 @@ def _serve_student(
     Peer(Channel(connection), kernel.services()).serve()
 
 
-def _files() -> set[Path]:
-    """Everything in the scratch folder, the only place that can be written to."""
-    return {Path(folder, name) for folder, inner, files in os.walk(".") for name in inner + files}
+def _files() -> dict[Path, int]:
+    """Everything in the scratch folder, the only place that can be written to, and its age."""
+    paths = (Path(folder, name) for folder, inner, files in os.walk(".") for name in inner + files)
+    try:
+        return {path: path.lstat().st_ctime_ns for path in paths}
+    except OSError:  # a folder that can be listed but not entered
+        return {Path(): 0}
