@@ -9,11 +9,7 @@ c = get_config()  # noqa: F821
 # it and run students' code with your rights.
 c.Autograde.exporter_class = "course_tools.grading.engine.nbgrader_plugin.SandboxExporter"
 c.Autograde.sanitize_preprocessors = []
-c.Autograde.autograde_preprocessors = [
-    "nbgrader.preprocessors.SaveAutoGrades",
-    "nbgrader.preprocessors.AssignLatePenalties",
-    "nbgrader.preprocessors.CheckCellMetadata",
-]
+c.Autograde.autograde_preprocessors = ["nbgrader.preprocessors.CheckCellMetadata"]
 
 # Release just what `course release` does. nbgrader_config.json names this step too, so that a
 # mistake in this file stops a release.

@@ -29,3 +29,8 @@ def main() -> None:
         app()
     except CourseError as error:
         sys.exit(str(error))
+    except OSError as error:
+        sys.exit(
+            f"A file could not be read or written: {error}\nCheck that the disk has room and that "
+            "you may write to the folder. Then run the command again."
+        )

@@ -13,6 +13,7 @@ class Course:
     """A folder that holds `_config.yml`, `book/` and `assignments/`."""
 
     root: Path
+    nbgrader_folder: str = "assignments"
 
     @classmethod
     def here(cls) -> "Course":
@@ -28,7 +29,7 @@ class Course:
     @property
     def assignments(self) -> Path:
         """nbgrader's course directory."""
-        return self.root / "assignments"
+        return self.root / self.nbgrader_folder
 
     @property
     def site(self) -> Path:

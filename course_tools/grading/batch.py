@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from course_tools.errors import CourseError
 from course_tools.grading.engine import Assignment, Graded, NeedsAttention, grade
 from course_tools.grading.executors import Pool
-from course_tools.grading.gradebook import Gradebook
-from course_tools.grading.intake.choice import choose
-from course_tools.grading.intake.submitted import digest, handed_in
-from course_tools.grading.receipts import Receipt, Receipts
-from course_tools.grading.workspace import write_whole
+from course_tools.grading.intake.choice import Choice, choose
+from course_tools.grading.record.answers import answer_digests
+from course_tools.grading.record.class_record import ClassRecord
+from course_tools.grading.record.files import digest, handed_in
+from course_tools.grading.record.gradebook import Gradebook
+from course_tools.grading.record.standing import tests_digest
+from course_tools.grading.record.student import Grading, Scored
+from course_tools.grading.record.workspace import write_whole
 
 QUEUED_PER_WORKER = 3  # enough that none idles, few enough that memory does not grow with a class
 
@@ -20,41 +22,42 @@ QUEUED_PER_WORKER = 3  # enough that none idles, few enough that memory does not
 @dataclass
 class Batch:
     assignment: Assignment
-    receipts: Receipts
+    record: ClassRecord
     gradebook: Gradebook
 
     def outstanding(self, student_ids: Iterable[str]) -> list[str]:
         """Those who are not yet graded on these very files with these very tests."""
-        workspace = self.receipts.workspace
+        workspace = self.record.workspace
         in_gradebook = self.gradebook.student_ids()
 
-        def is_done(receipt: Receipt) -> bool:
-            files = handed_in(workspace.submitted(receipt.student_id))
+        def is_done(student_id: str) -> bool:
+            last = self.record.students[student_id].grading or Grading()
             return (
-                not receipt.problem
-                and receipt.student_id in in_gradebook
-                and workspace.autograded(receipt.student_id).is_file()
-                and receipt.graded_with == self.assignment.fingerprint
-                and receipt.graded_files == digest(files)
+                not last.problem
+                and student_id in in_gradebook
+                and workspace.autograded(student_id).is_file()
+                and last.fingerprint == self.assignment.fingerprint
+                and last.files == digest(handed_in(workspace.submitted(student_id)))
             )
 
-        return [key for key in student_ids if not is_done(self.receipts.students[key])]
+        return [key for key in student_ids if not is_done(key)]
 
     def run(self, student_ids: Sequence[str], pool: Pool, isolated: bool) -> Iterator[str]:
         """Grade the students, yielding each id once its result is safely written."""
         if not student_ids:
             return
-        source = self.receipts.workspace.course.source_notebook(self.assignment.name)
-        running: dict[Future[Graded], Receipt] = {}
+        source = self.record.workspace.course.source_notebook(self.assignment.name)
+        running: dict[Future[Graded], tuple[str, Grading]] = {}
         try:
             solution = pool.executor.submit(grade, self.assignment, source.read_bytes(), isolated)
             for student_id in student_ids:
-                receipt, notebook = self._prepare(student_id)
-                if notebook is None:
-                    self.receipts.save(receipt)
+                grading, choice = self.prepare(student_id)
+                if choice is None:
+                    self.write(student_id, grading)
                     yield student_id
                     continue
-                running[pool.executor.submit(grade, self.assignment, notebook, isolated)] = receipt
+                work = (self.assignment, choice.data, isolated, choice.beside)
+                running[pool.executor.submit(grade, *work)] = student_id, grading
                 if len(running) >= QUEUED_PER_WORKER * pool.workers:
                     yield from self._finish_some(running, solution)
             while running:
@@ -65,38 +68,43 @@ class Batch:
                 "graded is kept: run the command again, with fewer --jobs if this recurs."
             ) from error
 
-    def _prepare(self, student_id: str) -> tuple[Receipt, bytes | None]:
-        """The receipt as it will stand after grading, and the notebook if there is one."""
-        files = handed_in(self.receipts.workspace.submitted(student_id))
-        receipt = replace(
-            self.receipts.students[student_id],
-            graded_files=digest(files),
-            graded_with=self.assignment.fingerprint,
-        )
+    def prepare(self, student_id: str) -> tuple[Grading, Choice | None]:
+        """What the record will say of this attempt, and the work to grade if there is any."""
+        files = handed_in(self.record.workspace.submitted(student_id))
+        grading = Grading(digest(files), self.assignment.fingerprint, tests_digest(self.assignment))
         try:
-            choice = choose(self.assignment, files, receipt.left_out)
+            choice = choose(self.assignment, files, self.record.students[student_id].left_out)
         except NeedsAttention as error:
-            return replace(receipt, problem=str(error)), None
-        return replace(receipt, problem="", untouched=choice.untouched), choice.data
+            return replace(grading, problem=str(error)), None
+        return replace(grading, untouched=choice.untouched), choice
+
+    def write(self, student_id: str, grading: Grading, graded: Graded | None = None) -> None:
+        student = replace(self.record.students[student_id], grading=grading)
+        if graded:
+            last, now = student.scored or Scored(), Scored(grading.files, answer_digests(graded))
+            changed = now.answers.items() - last.answers.items() if now.files != last.files else ()
+            self.gradebook.record(student, graded, {grade_id for grade_id, _ in changed})
+            write_whole(self.record.workspace.autograded(student_id), graded.notebook)
+            student = replace(student, scored=now)
+        self.record.save(student)  # last, so that a kill before it means grading again
 
     def _finish_some(
-        self, running: dict[Future[Graded], Receipt], solution: Future[Graded]
+        self, running: dict[Future[Graded], tuple[str, Grading]], solution: Future[Graded]
     ) -> Iterator[str]:
         self._require_full_marks(solution.result())
         for future in wait(running, return_when=FIRST_COMPLETED).done:
-            receipt = running.pop(future)
+            (student_id, grading), graded = running.pop(future), None
             try:
                 graded = future.result()
             except NeedsAttention as error:
-                receipt.problem = str(error)
-            except (CourseError, BrokenExecutor, CancelledError):
+                grading = replace(grading, problem=str(error))
+            except (CourseError, OSError, BrokenExecutor, CancelledError):
                 raise
             except Exception as error:  # one odd notebook must not hold up the class
-                receipt.problem = f"The grader failed on it ({type(error).__name__}: {error})."
-            else:
-                self._write(receipt, graded)
-            self.receipts.save(receipt)  # last, so that a kill before it means grading again
-            yield receipt.student_id
+                problem = f"The grader failed on it ({type(error).__name__}: {error})."
+                grading = replace(grading, problem=problem)
+            self.write(student_id, grading, graded)
+            yield student_id
 
     def _require_full_marks(self, solution: Graded) -> None:
         """A test that the instructor's own answer fails would cost the whole class its points."""
@@ -107,17 +115,3 @@ class Batch:
                     f"in {self.assignment.name}. A student would be told: “{verdict.hint}”\n"
                     "Run the source notebook to find the fault, mend it, and grade again."
                 )
-
-    def _write(self, receipt: Receipt, graded: Graded) -> None:
-        path = self.receipts.workspace.autograded(receipt.student_id)
-        earlier = {}
-        with suppress(FileNotFoundError, ValueError):
-            written = Graded.from_notebook(path.read_text(encoding="utf-8")).written
-            earlier = {answer.grade_id: answer.text for answer in written}
-        last = self.receipts.students[receipt.student_id]
-        changed = set()
-        if last.problem or last.graded_files != receipt.graded_files:
-            changed |= {a.grade_id for a in graded.written if earlier.get(a.grade_id) != a.text}
-            changed |= {verdict.grade_id for verdict in graded.verdicts if last.graded_files}
-        self.gradebook.record(receipt, graded, changed)
-        write_whole(path, graded.notebook)

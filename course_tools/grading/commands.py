@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from typer import Argument, Option
 
 from course_tools.errors import CourseError
-from course_tools.grading.receipts import MADE_UP
-from course_tools.grading.workspace import Workspace
+from course_tools.grading.record.student import MADE_UP
+from course_tools.grading.record.workspace import Workspace
 from course_tools.layout import Course
 
 Name = Annotated[str, Argument(help="The assignment, such as knn.")]
@@ -28,7 +28,7 @@ def grade(
     ] = None,
     roster: Annotated[
         Path | None,
-        Option(metavar="CSV", help="A class list, Canvas's grade export or Moodle's worksheet."),
+        Option(metavar="FILE", help="A class list, Canvas's grade export or Moodle's worksheet."),
     ] = None,
     student: Annotated[
         str | None, Option(metavar="ID", help="Grade only this student, whose files these are.")
@@ -62,11 +62,15 @@ def export(
     auto_only: Annotated[
         bool, Option("--auto-only", help="Upload the automatic points, without written answers.")
     ] = False,
+    column: Annotated[
+        str | None,
+        Option(metavar="TITLE", help="The assignment's title in Canvas, if that is another."),
+    ] = None,
 ) -> None:
     """Write the results again, after marking by hand or granting an extension."""
     from course_tools.grading.pipeline import export_class
 
-    export_class(Workspace(Course.here(), name), auto_only)
+    export_class(Workspace(Course.here(), name), auto_only, column)
 
 
 def sample(

@@ -1,8 +1,7 @@
 """Grading and exporting from start to finish."""
 
 import sys
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from pathlib import Path
 
@@ -12,15 +11,24 @@ from course_tools.errors import CourseError
 from course_tools.grading.batch import Batch
 from course_tools.grading.engine import Assignment, require_isolation
 from course_tools.grading.executors import dask_pool, local_pool, usable_cores
-from course_tools.grading.gradebook import open_gradebook
-from course_tools.grading.intake.collect import collect
-from course_tools.grading.intake.matching import enrol
-from course_tools.grading.intake.roster import read_roster
-from course_tools.grading.outputs.results import remember_scores, write_results
+from course_tools.grading.intake.collect import Collected, collect
+from course_tools.grading.intake.roster import Roster, read_roster
+from course_tools.grading.intake.succession import Outcome
+from course_tools.grading.lms.canvas import find_column
+from course_tools.grading.outputs.results import drafted_results, publish
 from course_tools.grading.outputs.summary import some_of, summary
-from course_tools.grading.receipts import Receipts
+from course_tools.grading.record.class_record import ClassRecord
+from course_tools.grading.record.gradebook import Gradebook, open_gradebook
+from course_tools.grading.record.remarks import Kind
+from course_tools.grading.record.standing import Standings
+from course_tools.grading.record.workspace import Workspace
 from course_tools.grading.rehearsal.cleanup import end_rehearsal, made_up_ids
-from course_tools.grading.workspace import Workspace
+
+_NEWS = {
+    Outcome.SUPERSEDED: "Kept the later files of {}. To go back to these, add --student ID.",
+    Outcome.RESTORED: "Went back to earlier files for {}, which this download holds. "
+    "If it is an old download, grade the newest one again.",
+}
 
 
 @dataclass(frozen=True)
@@ -46,28 +54,17 @@ def grade_class(workspace: Workspace, request: Request) -> None:
         if request.scheduler
         else local_pool(request.jobs or usable_cores())
     )
-    with _locked(workspace), workers as pool, open_gradebook(workspace) as gradebook:
-        receipts = Receipts.load(workspace)
-        if roster:
-            enrol(roster, receipts)
-        collected = collect(request.source, request.student, assignment, receipts)
-        removed = end_rehearsal(receipts, gradebook)
-        student_ids = [key for key in collected.student_ids if key in receipts.students]
-        if not student_ids:
-            raise CourseError(
-                f"Real students have handed in {workspace.name}, and made-up ones would mix with "
-                "them. Rehearse in another course: `course init FOLDER` makes one."
-            )
-        if removed:
+    with workspace.locked(), workers as pool, open_gradebook(workspace) as gradebook:
+        record = ClassRecord(workspace)
+        collected = collect(request.source, request.student, roster, assignment, record)
+        _tell_of_intake(collected, roster)
+        if removed := end_rehearsal(record, gradebook):
             print(f"Removed the {removed} made-up students of the rehearsal.")
-        if collected.superseded:
-            print(
-                f"Kept the files that came later for {some_of(collected.superseded)}. "
-                "To go back to this download's, add --student ID."
-            )
+        gradebook.register(made_up_ids(record))
 
-        gradebook.register(made_up_ids(receipts))
-        batch = Batch(assignment, receipts, gradebook)
+        batch = Batch(assignment, record, gradebook)
+        # Whoever is not in this download must still be judged by the same tests.
+        student_ids = [collected.only] if collected.only else workspace.submitters()
         outstanding = batch.outstanding(student_ids)
         if unchanged := len(student_ids) - len(outstanding):
             print(f"Skipped {unchanged} unchanged since they were graded.")
@@ -81,29 +78,65 @@ def grade_class(workspace: Workspace, request: Request) -> None:
         )
         for _ in progress:
             pass
-        results = write_results(assignment, receipts, gradebook)
-        print(summary(results, receipts, student_ids[0] if len(student_ids) == 1 else None))
-        remember_scores(results, receipts)
+        _report(assignment, record, gradebook, only=collected.only)
 
 
-def export_class(workspace: Workspace, auto_only: bool = False) -> None:
+def export_class(workspace: Workspace, auto_only: bool = False, column: str | None = None) -> None:
     assignment = _load(workspace)
     if not workspace.submitters():
         raise CourseError(
             f"No one has handed in {workspace.name}. "
             f"Run `course grade {workspace.name} ZIP_OR_FOLDER` first."
         )
-    with _locked(workspace), open_gradebook(workspace) as gradebook:
-        receipts = Receipts.load(workspace)
-        results = write_results(assignment, receipts, gradebook, auto_only)
-        print(summary(results, receipts))
-        remember_scores(results, receipts)
+    with workspace.locked(), open_gradebook(workspace) as gradebook:
+        record = ClassRecord(workspace)
+        if column:
+            record.shared = replace(
+                record.shared, column=find_column(column, record.shared.maximums)
+            )
+        _report(assignment, record, gradebook, auto_only, on_present_tests=True)
+
+
+def _report(
+    assignment: Assignment,
+    record: ClassRecord,
+    gradebook: Gradebook,
+    auto_only: bool = False,
+    only: str = "",
+    on_present_tests: bool = False,
+) -> None:
+    """Write the results, and then note in the record and the gradebook what they have said."""
+    results = drafted_results(
+        assignment, record, Standings(assignment, record, gradebook), auto_only
+    )
+    if on_present_tests and any(standing.has(Kind.OLD_TESTS) for standing in results.standings):
+        raise CourseError(
+            f"The tests of {assignment.name} or their points have changed since it was graded. "
+            f"Regrade first, which keeps the marks: `course grade {assignment.name}`."
+        )
+    publish(record.workspace)
+    print(summary(results, record.workspace, only))
+    gradebook.settle(
+        (each.student, each.late.time, each.penalty) for each in results.standings if each.has_work
+    )
+    for standing in results.standings:
+        if standing.student.id in record.students:
+            record.students[standing.student.id] = standing.as_reported(auto_only)
+    record.save_all()
+
+
+def _tell_of_intake(collected: Collected, roster: Roster | None) -> None:
+    if roster and roster.code_page:
+        accented = [student.name for student in roster.students if not student.name.isascii()]
+        print(
+            f"The roster is not in UTF-8. Read as {roster.code_page}, it has the names "
+            f"{some_of(accented)}. If they look wrong, save it as .xlsx or CSV UTF-8."
+        )
+    for outcome, news in _NEWS.items():
+        if student_ids := [key for key, each in collected.outcomes.items() if each is outcome]:
+            print(news.format(some_of(student_ids)))
 
 
 def _load(workspace: Workspace) -> Assignment:
     workspace.course.source_notebook(workspace.name)  # lists the assignments if this is none
     return Assignment.load(workspace.course.assignments, workspace.name)
-
-
-def _locked(workspace: Workspace) -> AbstractContextManager[None]:
-    return workspace.locked(lambda: print("Waiting for another run to finish.", flush=True))

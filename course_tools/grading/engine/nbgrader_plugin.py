@@ -1,4 +1,4 @@
-"""Sends `nbgrader autograde` and formgrader through the sandbox: see nbgrader_config.py."""
+"""Has `nbgrader autograde` and formgrader grade as `course grade` does: see nbgrader_config.py."""
 
 from pathlib import Path
 from typing import Any
@@ -6,17 +6,24 @@ from typing import Any
 import nbformat
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters.base import NbGraderException
+from nbgrader.preprocessors import AssignLatePenalties, SaveAutoGrades
 from traitlets import Bool
 
 from course_tools.errors import CourseError
+from course_tools.grading.batch import Batch
 from course_tools.grading.engine import Assignment, grade
+from course_tools.grading.record.class_record import ClassRecord
+from course_tools.grading.record.gradebook import open_gradebook
+from course_tools.grading.record.standing import Standings
+from course_tools.grading.record.workspace import Workspace
+from course_tools.layout import Course
 
 
 class SandboxExporter(NotebookExporter):
     """Autograde converts each notebook twice: into `autograded/`, then again to save its scores.
 
-    The first conversion is where it is graded. A preprocessor would come too late, because
-    nbconvert has by then refused every file that is not a tidy notebook.
+    The first conversion is where it is graded and recorded. A preprocessor would come too late,
+    because nbconvert has by then refused every file that is not a tidy notebook.
     """
 
     parent: Any  # nbgrader's Autograde
@@ -26,20 +33,39 @@ class SandboxExporter(NotebookExporter):
         super().__init__(**kwargs)
         self._assignments: dict[str, Assignment] = {}
 
+    def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
+        """nbgrader's own way of saving scores would reopen every mark, and is left out."""
+        if not isinstance(preprocessor, SaveAutoGrades | AssignLatePenalties):
+            super().register_preprocessor(preprocessor, enabled)
+
     def from_filename(self, filename: str, resources: Any = None, **kwargs: Any) -> Any:
         if not self.parent._sanitizing:
             return super().from_filename(filename, resources, **kwargs)
+        folder, names = Path(self.parent.coursedir.root), resources["nbgrader"]
+        workspace = Workspace(Course(folder.parent, folder.name), names["assignment"])
+        expected = workspace.submitted(names["student"]) / workspace.notebook_name
         try:
-            notebook = self._grade(Path(filename), resources["nbgrader"]["assignment"])
+            if Path(filename).absolute() != expected.absolute():
+                raise CourseError(f"An assignment here is one notebook, which goes in {expected}.")
+            notebook = self._grade(workspace, names["student"])
         except CourseError as error:
             raise NbGraderException(f"{filename} was not graded. {error}") from None
         return self.from_notebook_node(nbformat.reads(notebook, 4), resources, **kwargs)
 
-    def _grade(self, path: Path, name: str) -> str:
-        if path.is_symlink():
-            raise CourseError("It is a link, which could lead to the solutions. Ask for the file.")
-        if path.stem != name:
-            raise CourseError(f"An assignment here is one notebook, called {name}.ipynb.")
-        if name not in self._assignments:
-            self._assignments[name] = Assignment.load(Path(self.parent.coursedir.root), name)
-        return grade(self._assignments[name], path.read_bytes(), self.isolated).notebook
+    def _grade(self, workspace: Workspace, student_id: str) -> str:
+        with workspace.locked(), open_gradebook(workspace) as gradebook:
+            if not (assignment := self._assignments.get(workspace.name)):
+                assignment = Assignment.load(workspace.course.assignments, workspace.name)
+                gradebook.register(made_up=())
+                self._assignments[workspace.name] = assignment
+            record = ClassRecord(workspace, only=student_id)
+            batch = Batch(assignment, record, gradebook)
+            grading, choice = batch.prepare(student_id)
+            if not choice:
+                batch.write(student_id, grading)
+                raise CourseError(grading.problem)
+            graded = grade(assignment, choice.data, self.isolated, choice.beside)
+            batch.write(student_id, grading, graded)
+            standing, _ = Standings(assignment, record, gradebook).of(student_id)
+            gradebook.settle([(standing.student, standing.late.time, standing.penalty)])
+        return graded.notebook

@@ -1,15 +1,22 @@
-"""Picks, from all that a student handed in, the notebook to grade."""
+"""Picks, from all that a student handed in, the notebook to grade and the files that go with it."""
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from itertools import starmap
 
 from course_tools.errors import CourseError
-from course_tools.grading.engine import MAX_NOTEBOOK_BYTES, Assignment, NeedsAttention, inspect
-from course_tools.grading.intake.download import DAMAGED_ZIP, Entry, zip_entries
+from course_tools.grading.engine import Assignment, NeedsAttention, OtherAssignment, inspect
+from course_tools.grading.intake.download import DAMAGED_ZIP, zip_entries
+from course_tools.grading.record.files import Entry
 
 MAX_NOTEBOOKS_IN_ZIP = 50
+MAX_BYTES_BESIDE = 50 * 10**6  # past this, a file is passed on by its name alone
+MAX_FILES_BESIDE = 200
+# Some students zip the whole kit, whose own folders hold none of their answers.
+_KIT_FOLDERS = {"book", "course_lib", "site-packages"}
 
 
 @dataclass(frozen=True)
@@ -17,60 +24,107 @@ class Choice:
     entry: Entry  # the notebook, or the student's zip that holds it
     data: bytes
     untouched: bool
+    beside: tuple[tuple[str, bytes], ...] = ()  # the other files, which may hold answers
+
+
+@dataclass
+class _Pile:
+    """A student's files, sorted by what they are. Faults are sentences for the instructor."""
+
+    answered: dict[str, tuple[str, Choice]] = field(default_factory=dict)  # by their answers
+    blank: Choice | None = None
+    damaged: list[str] = field(default_factory=list)  # notebooks that cannot be read
+    foreign: list[str] = field(default_factory=list)  # notebooks of something else
+    strange: list[str] = field(default_factory=list)  # other kinds of file
+    beside: list[Entry] = field(default_factory=list)
+
+    def add(self, assignment: Assignment, entry: Entry, holder: Entry) -> None:
+        zipped = entry.path != holder.path
+        name = f"{holder.path}/{entry.path}" if zipped else entry.path
+        try:
+            if zipped and not entry.may_be_notebook:
+                raise CourseError("It is not a notebook.")
+            inspection = inspect(assignment, data := entry.read())
+        except OtherAssignment as error:
+            self.foreign.append(f"{name}: {error}")
+            self.beside += [] if zipped else [entry]
+        except CourseError as error:
+            (self.damaged if entry.may_be_notebook else self.strange).append(f"{name}: {error}")
+            self.beside.append(entry)
+        else:
+            choice = Choice(holder, data, inspection.untouched)
+            if inspection.untouched:
+                self.blank = choice
+            elif len(self.answered) < 2:
+                self.answered.setdefault(inspection.fingerprint, (name, choice))
+
+    def choice(self) -> Choice:
+        if len(self.answered) > 1:
+            names = " and ".join(name for name, _ in self.answered.values())
+            raise NeedsAttention(f"{names} hold different answers. Ask which one counts.")
+        for name, choice in self.answered.values():
+            if self.damaged:
+                raise NeedsAttention(f"{self.damaged[0]} It may be later work than {name}.")
+            return replace(choice, beside=tuple(_contents(self.beside)))
+        # Beside a blank notebook, a file that cannot be graded may be the real work.
+        faults = " ".join([*self.damaged, *self.foreign, *self.strange][:3])
+        if self.blank and not faults:
+            return self.blank
+        if self.foreign and not (self.damaged or self.blank):
+            raise OtherAssignment(faults)
+        raise NeedsAttention(faults or "No notebook was handed in.")
 
 
 def choose(
-    assignment: Assignment, entries: Iterable[Entry], left_out: Iterable[str] = ()
+    assignment: Assignment, entries: Iterable[Entry], left_out: Mapping[str, str] | None = None
 ) -> Choice:
     """The one answered notebook, or else a blank one if it came alone. Otherwise say why not."""
-    answered: dict[str, tuple[str, Choice]] = {}
-    blank = None
-    faults = list(left_out)
-    for entry in entries:
-        for name, data in _candidates(entry, faults):
-            try:
-                inspection = inspect(assignment, data)
-            except NeedsAttention as error:
-                faults.append(f"{name}: {error}")
-                continue
-            if inspection.untouched:
-                blank = Choice(entry, data, untouched=True)
-            elif len(answered) < 2:
-                answered.setdefault(inspection.fingerprint, (name, Choice(entry, data, False)))
-    if len(answered) > 1:
-        names = " and ".join(name for name, _ in answered.values())
-        raise NeedsAttention(f"{names} hold different answers. Ask which one counts.")
-    if answered:
-        return next(iter(answered.values()))[1]
-    # Beside a blank notebook, a file that cannot be read may be the real work.
-    if blank and not faults:
-        return blank
-    raise NeedsAttention(" ".join(faults[:3]) or "No notebook was handed in.")
+    pile = _Pile()
+    with ExitStack() as archives:
+        for holder in (*entries, *starmap(_absent, (left_out or {}).items())):
+            for entry in _unpacked(holder, archives):
+                pile.add(assignment, entry, holder)
+        return pile.choice()
 
 
-def read_within_limit(entry: Entry) -> bytes:
-    if entry.size > MAX_NOTEBOOK_BYTES:
-        raise CourseError(
-            f"It is over the limit of {MAX_NOTEBOOK_BYTES / 10**6:.0f} MB. "
-            "Ask for the notebook with its outputs cleared."
-        )
-    return entry.read()
+def _absent(name: str, reason: str) -> Entry:
+    def refuse() -> bytes:
+        raise CourseError(reason)
+
+    return Entry((name,), 0, refuse)
 
 
-def _candidates(entry: Entry, faults: list[str]) -> Iterator[tuple[str, bytes]]:
-    """The file itself or, for a zip, the notebooks in it. Notes in `faults` what goes wrong."""
+def _unpacked(entry: Entry, archives: ExitStack) -> list[Entry]:
+    """The file itself or, for a zip, the student's own files in it."""
+    if entry.suffix != ".zip":
+        return [entry]
     try:
-        data = read_within_limit(entry)
-        if entry.suffix != ".zip":
-            yield entry.path, data
-            return
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            notebooks = [inner for inner in zip_entries(archive, "It") if inner.suffix == ".ipynb"]
-            if not 0 < len(notebooks) <= MAX_NOTEBOOKS_IN_ZIP:
-                raise CourseError(f"It holds {len(notebooks)} notebooks. Ask for the one to grade.")
-            for notebook in notebooks:
-                yield f"{entry.path}/{notebook.path}", read_within_limit(notebook)
+        inside = zip_entries(
+            archives.enter_context(zipfile.ZipFile(io.BytesIO(entry.read()))), "It"
+        )
+        notebooks = sum(inner.suffix == ".ipynb" for inner in inside)
+        if notebooks > MAX_NOTEBOOKS_IN_ZIP:
+            raise CourseError(f"It holds {notebooks} notebooks. Ask for the one to grade.")
     except CourseError as error:
-        faults.append(f"{entry.path}: {error}")
+        return [_absent(entry.path, str(error))]
     except (*DAMAGED_ZIP, ValueError):
-        faults.append(f"{entry.path}: It is not a readable zip.")
+        return [_absent(entry.path, "It is not a readable zip.")]
+    return [
+        inner
+        for inner in inside
+        if inner.suffix == ".ipynb"
+        or (_KIT_FOLDERS.isdisjoint(inner.parts) and inner.suffix != ".zip")
+    ]
+
+
+def _contents(entries: list[Entry]) -> Iterator[tuple[str, bytes]]:
+    room = MAX_BYTES_BESIDE
+    for entry in sorted(entries, key=lambda entry: (len(entry.parts), entry.size))[
+        :MAX_FILES_BESIDE
+    ]:
+        try:
+            data = entry.read() if entry.size <= room else b""
+        except CourseError:
+            data = b""
+        room -= len(data)
+        yield entry.parts[-1], data

@@ -1,93 +1,144 @@
-"""Takes in a download: the whole of intake, in order."""
+"""Takes in a roster and a download. Whatever is refused is refused before anything is stored."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from course_tools.errors import CourseError
-from course_tools.grading.engine import Assignment
-from course_tools.grading.intake.download import Entry, open_download
-from course_tools.grading.intake.identity import Directory
-from course_tools.grading.intake.matching import Delivery, match, named_student
-from course_tools.grading.intake.naming import Claim, read_claims
-from course_tools.grading.intake.submitted import store
-from course_tools.grading.receipts import Receipt, Receipts
+from course_tools.grading.engine import Assignment, NeedsAttention, OtherAssignment
+from course_tools.grading.intake.choice import choose
+from course_tools.grading.intake.download import open_download
+from course_tools.grading.intake.enrolment import enrol
+from course_tools.grading.intake.matching import Parcel, named_student, one_parcel, sort_files
+from course_tools.grading.intake.roster import Roster
+from course_tools.grading.intake.storing import store
+from course_tools.grading.intake.succession import Outcome
+from course_tools.grading.lms.folders import FOLDERS
+from course_tools.grading.record.class_record import ClassRecord
+from course_tools.grading.record.files import Entry
+
+SAMPLED = 25  # students whose work tells which assignment a download is for
 
 
 @dataclass(frozen=True)
 class Collected:
-    student_ids: list[str]
-    superseded: tuple[str, ...] = ()  # those whose files in this download were replaced since
+    only: str  # the one student to grade, or "" for everyone
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
 
 
 def collect(
-    source: Path | None, student: str | None, assignment: Assignment, receipts: Receipts
+    source: Path | None,
+    student: str | None,
+    roster: Roster | None,
+    assignment: Assignment,
+    record: ClassRecord,
 ) -> Collected:
     """Bring `source` into `submitted/`, and say whose work is to be graded."""
-    workspace = receipts.workspace
-    root = workspace.submitted_root.resolve()
+    behind = enrol(roster, record) if roster else set()
+    root = record.workspace.submitted_root.resolve()
     if source is None or source.resolve().is_relative_to(root):
         # nbgrader's own folder is graded where it lies.
         inside = source.resolve().relative_to(root).parts if source else ()
-        only = named_student(student, receipts).student_id if student else "".join(inside[:1])
-        found = [other for other in workspace.submitters() if only in ("", other)]
-        if not found:
-            raise CourseError(
-                f"There is nothing to grade in {workspace.submitted(only or '*')}. "
-                f"Name the download: `course grade {workspace.name} ZIP_OR_FOLDER`."
-            )
-        return Collected(found)
-    if root.is_relative_to(source.resolve()):
+        only = named_student(student, record).id if student else "".join(inside[:1])
+        _require_work(only, record)
+        collected = Collected(only)
+    elif root.is_relative_to(source.resolve()):
         raise CourseError(f"{source} holds the course itself. Name the folder of submissions.")
-
-    with open_download(source) as entries:
-        if not entries:
-            raise CourseError(f"{source} holds no files. Download it again.")
-        deliveries, unmatched = _match(entries, receipts)
-        if student:
-            deliveries = [_one_delivery(named_student(student, receipts), deliveries, entries)]
-            _strike_off(deliveries[0], receipts)
-        elif deliveries:
-            receipts.unmatched[source.resolve().name] = unmatched
-        else:
-            raise CourseError(
-                f"No file in {source} is a student's {workspace.name}; the first is "
-                f"{entries[0].path!r}. Name files STUDENT.ipynb or STUDENT/any-name.ipynb, as "
-                "the roster spells the ids, or say whose it is with --student ID."
-            )
-        insist = bool(student) or source.suffix == ".ipynb"
-        stored = {
-            delivery.student.student_id: store(delivery, assignment, receipts, insist)
-            for delivery in deliveries
-        }
-    receipts.save_shared()
-    return Collected(list(stored), tuple(key for key in stored if not stored[key]))
+    else:
+        with open_download(source) as entries:
+            parcels = _parcels(source, entries, student, record)
+            _require_this_assignment(source, parcels, assignment)
+            _keep_rehearsals_apart(parcels, record)
+            record.save_all()
+            outcomes = {
+                each.student.id: store(each, assignment, record, each.student.id in behind)
+                for each in parcels
+            }
+        collected = Collected(parcels[0].student.id if parcels[0].chosen else "", outcomes)
+    _date_deliveries(record, collected.outcomes)
+    record.save_all()
+    return collected
 
 
-def _match(entries: list[Entry], receipts: Receipts) -> tuple[list[Delivery], dict[str, str]]:
-    workspace = receipts.workspace
-    others = set(workspace.course.assignment_names()) - {workspace.name}
-    known = Directory(receipts.students.values())
-    claims = read_claims(entries, workspace.name, others, lambda name: bool(known.by_id(name)))
-    return match(claims, receipts)
-
-
-def _one_delivery(student: Receipt, deliveries: list[Delivery], entries: list[Entry]) -> Delivery:
-    """The student's part of a class's download, or else all the files, whatever their names."""
-    for delivery in deliveries:
-        is_theirs = delivery.student.student_id == student.student_id
-        if is_theirs and (len(deliveries) > 1 or delivery.student.lms_id):
-            return delivery
-    if len(deliveries) > 1:
+def _require_work(only: str, record: ClassRecord) -> None:
+    workspace = record.workspace
+    if not any(only in ("", other) for other in workspace.submitters()):
         raise CourseError(
-            f"These are several students' files, and none is named for {student.student_id}. "
-            "Give the one file to grade."
+            f"There is nothing to grade in {workspace.submitted(only or '*')}. "
+            f"Name the download: `course grade {workspace.name} ZIP_OR_FOLDER`."
         )
-    return Delivery(student, [Claim(entry, "", entry.parts[-1]) for entry in entries])
 
 
-def _strike_off(delivery: Delivery, receipts: Receipts) -> None:
-    """Files that have now been given to a student no longer match no one."""
-    names = {claim.entry.parts[-1] for claim in delivery.claims}
-    for files in receipts.unmatched.values():
-        for path in [path for path in files if path.rpartition("/")[2] in names]:
-            del files[path]
+def _parcels(
+    source: Path, entries: list[Entry], student: str | None, record: ClassRecord
+) -> list[Parcel]:
+    """Each student's files. Those that match no one are noted in the record."""
+    if not entries:
+        raise CourseError(f"{source} holds no files. Download it again.")
+    download = sort_files(entries, record)
+    parcels, unmatched = list(download.parcels.values()), record.shared.unmatched
+    if student:
+        parcels = [one_parcel(named_student(student, record, download), download, entries)]
+    elif not parcels:
+        raise CourseError(
+            f"No file in {source} is a student's {record.workspace.name}; the first is "
+            f"{entries[0].path!r}. Name files STUDENT.ipynb or STUDENT/any-name.ipynb, as "
+            "the roster spells the ids, or say whose it is with --student ID."
+        )
+    elif source.suffix.lower() == ".ipynb" and not download.lms:
+        parcels[0].source, parcels[0].chosen = "", True
+    for parcel in parcels:
+        if parcel.source == FOLDERS and parcel.student.handed_in.source not in ("", FOLDERS):
+            parcel.source = ""  # the student hands in through an LMS, so this is a mended file
+
+    # Files that have now been given to a student no longer match no one.
+    given = {claim.entry.path for parcel in parcels for claim in parcel.claims}
+    by_hand = {claim.file_name for parcel in parcels if parcel.chosen for claim in parcel.claims}
+    unmatched = {
+        name: {
+            path: reason
+            for path, reason in files.items()
+            if path not in given and path.rpartition("/")[2] not in by_hand
+        }
+        for name, files in unmatched.items()
+    }
+    if not student:
+        unmatched[source.resolve().name] = download.unmatched
+    record.shared = replace(record.shared, unmatched=unmatched)
+    return parcels
+
+
+def _require_this_assignment(source: Path, parcels: list[Parcel], assignment: Assignment) -> None:
+    kinds: Counter[type | None] = Counter()
+    for parcel in parcels[:: len(parcels) // SAMPLED + 1]:
+        try:
+            choose(assignment, parcel.entries)
+            kinds[None] += 1
+        except NeedsAttention as error:
+            kinds[type(error)] += 1
+    notebooks = any(entry.may_be_notebook for parcel in parcels for entry in parcel.entries)
+    if kinds[OtherAssignment] > kinds[None] or not (kinds[None] or notebooks or len(parcels) < 3):
+        raise CourseError(
+            f"Nothing was stored, because {source} does not look like work on {assignment.name}. "
+            "Check the assignment's name and the download. If a student's part of it is right, "
+            "grade that with --student ID."
+        )
+
+
+def _keep_rehearsals_apart(parcels: list[Parcel], record: ClassRecord) -> None:
+    real = any(not record.students[key].made_up for key in record.workspace.submitters())
+    if real and all(parcel.student.made_up for parcel in parcels):
+        raise CourseError(
+            f"Real students have handed in {record.workspace.name}, and made-up ones would mix "
+            "with them. Rehearse in another course: `course init FOLDER` makes one."
+        )
+
+
+def _date_deliveries(record: ClassRecord, outcomes: dict[str, Outcome]) -> None:
+    """Tie each roster time to its files, so that it is not taken for a later attempt's."""
+    for key, student in record.students.items():
+        time, delivery = student.listing and student.listing.time, student.handed_in
+        if time and time not in student.earlier_times:
+            if outcomes.get(key) is Outcome.SUPERSEDED and time < (delivery.time or time):
+                delivery = student.deliveries[0]  # an old roster has come with an old download
+            record.students[key] = student.with_delivery(delivery, time=time)

@@ -1,164 +1,154 @@
-"""Gives each roster line and each file to a student."""
+"""Judges what kind of download this is, and gives each of its files to a student."""
 
 import re
-from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from course_tools.errors import CourseError
-from course_tools.grading.intake.identity import Directory, safe_name
-from course_tools.grading.intake.naming import Claim
-from course_tools.grading.intake.roster import Roster
-from course_tools.grading.receipts import CANVAS, MOODLE, Receipt, Receipts
+from course_tools.grading.intake.enrolment import unused_id
+from course_tools.grading.lms import SYSTEMS, Claim, Lms, folders
+from course_tools.grading.lms.folders import FOLDERS
+from course_tools.grading.record.class_record import ClassRecord
+from course_tools.grading.record.files import Entry
+from course_tools.grading.record.identity import CANVAS, Directory, Identity, recognize, safe_name
+from course_tools.grading.record.student import Student
 
 
 @dataclass
-class Delivery:
+class Parcel:
     """The files that one download holds for one student."""
 
-    student: Receipt
+    student: Student
     claims: list[Claim] = field(default_factory=list)
+    source: str = ""  # as in a Delivery
+    chosen: bool = False
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [replace(claim.entry, parts=(claim.file_name,)) for claim in self.claims]
 
 
-def enrol(roster: Roster, receipts: Receipts) -> None:
-    """Make `roster` the class list. A student who has handed in keeps their id and marks."""
-    handed_in = set(receipts.workspace.submitters())
-    handed_in |= {key for key, receipt in receipts.students.items() if receipt.deliveries}
-    known = Directory(receipts.students[student_id] for student_id in handed_in)
-    listed = Directory(roster.students)
-    enrolled: dict[str, Receipt] = {}
-    for student in roster.students:
-        earlier = _earlier_receipt(student, known, listed)
-        if earlier and earlier.student_id not in enrolled:
-            student = replace(
-                earlier,
-                name=student.name or earlier.name,
-                email=student.email,
-                aliases=student.aliases,
-                on_roster=True,
-                lms=student.lms or earlier.lms,
-                lms_id=student.lms_id or earlier.lms_id,
-                marked_late=student.marked_late if student.lms == MOODLE else earlier.marked_late,
-                roster_time=student.roster_time or earlier.roster_time,
-            )
-        enrolled[student.student_id] = student
-    for receipt in list(receipts.students.values()):
-        if receipt.student_id not in handed_in:
-            receipts.forget(receipt)
-        elif receipt.student_id not in enrolled:
-            receipts.save(replace(receipt, on_roster=False))
-    for student in enrolled.values():
-        receipts.save(student)
-    receipts.moodle_maximum = roster.moodle_maximum or receipts.moodle_maximum
-    receipts.save_shared()
+@dataclass
+class Sorted:
+    lms: Lms | None = None
+    parcels: dict[str, Parcel] = field(default_factory=dict)
+    unmatched: dict[str, str] = field(default_factory=dict)  # file: reason
+
+    def add(self, student: Student, claim: Claim) -> None:
+        source = self.lms.name if self.lms else FOLDERS
+        self.parcels.setdefault(student.id, Parcel(student, [], source)).claims.append(claim)
 
 
-def _earlier_receipt(student: Receipt, known: Directory, listed: Directory) -> Receipt | None:
-    found = known.by_lms_id(student.lms, student.lms_id)
-    for alias in student.aliases:
-        if not found and listed.by_id(alias) == [student]:
-            found = known.by_id(alias)
-    if not found and len(listed.by_name(student.name)) == 1:
-        found = [
-            receipt
-            for receipt in known.by_name(student.name)
-            if not (receipt.lms_id and student.lms_id) and not listed.by_id(receipt.student_id)
-        ]
-    return found[0] if len(found) == 1 else None
+def sort_files(entries: list[Entry], record: ClassRecord) -> Sorted:
+    """Changes nothing in the record."""
+    name, directory = record.workspace.name, record.directory()
+    others = set(record.workspace.course.assignment_names()) - {name}
 
+    def is_student(text: str) -> bool:
+        return bool(directory.by_id(text))
 
-def match(claims: list[Claim], receipts: Receipts) -> tuple[list[Delivery], dict[str, str]]:
-    """Sort files into deliveries. Also return the files that match no one, with the reason."""
-    directory = Directory(receipts.students.values())
-    deliveries: dict[str, Delivery] = {}
-    unmatched = {}
-
-    def deliver(student: Receipt, claim: Claim) -> None:
-        directory.add(student)
-        deliveries.setdefault(student.student_id, Delivery(student)).claims.append(claim)
-
-    _refuse_another_worksheet(claims, directory)
-    by_owner = defaultdict(list)
-    for claim in claims:
-        if claim.lms:
-            by_owner[claim.key].append(claim)
-    bearers = Counter(owned[0].name for owned in by_owner.values())
-    for owned in by_owner.values():
-        student = _lms_student(owned[0], directory, has_namesake=bearers[owned[0].name] > 1)
-        for claim in owned:
-            deliver(student, claim)
-
-    # With a roster or an LMS to say who is in the class, an unknown name is not a new student.
-    real = (student for student in receipts.students.values() if not student.made_up)
-    closed = bool(by_owner) or any(student.on_roster or student.lms for student in real)
-    for claim in sorted((claim for claim in claims if not claim.lms), key=lambda c: c.weak):
-        found = directory.by_id(claim.key)
-        if closed:
-            found = found or directory.by_name(claim.key)
-            found = found or directory.by_id(re.sub(r"(?<=\D)-\d$", "", claim.key))
-        else:
-            found = [student for student in found if student.student_id == safe_name(claim.key)]
-        if not found and not closed and not claim.weak:
-            found = [Receipt(safe_name(claim.key))]
-        if len(found) == 1:
-            deliver(found[0], claim)
-        else:
-            unmatched[claim.entry.path] = _doubt(found)
-    return list(deliveries.values()), unmatched
-
-
-def _refuse_another_worksheet(claims: list[Claim], directory: Directory) -> None:
-    moodle = [claim for claim in claims if claim.lms == MOODLE]
-    listed = [student for claim in moodle for student in directory.by_name(claim.name)]
-    renumbered = any(student.lms == MOODLE and not student.deliveries for student in listed)
-    if renumbered and not any(directory.by_lms_id(MOODLE, claim.key) for claim in moodle):
-        raise CourseError(
-            "The worksheet and the download number the students differently, so one of them is "
-            "from another Moodle assignment. Download both from this one, and give --roster again."
-        )
-    # A group's folder bears the group's number, which may well be some student's too.
-    same_person = [
-        student in directory.by_name(claim.name) or claim.name.endswith(f"-{student.name}")
-        for claim in moodle
-        for student in directory.by_lms_id(MOODLE, claim.key)
-        if student.name and not student.deliveries and claim.name != "Participant"
-    ]
-    if same_person and not any(same_person):
-        raise CourseError(
-            "The worksheet and the download give the same numbers to different names. If these "
-            "are groups' submissions, grade them with a class list as --roster: see docs/lms.md."
-        )
-
-
-def _lms_student(claim: Claim, directory: Directory, has_namesake: bool) -> Receipt:
-    # Moodle numbers participants afresh for each assignment, so its number is no one's id.
-    qualified_id = f"{claim.lms.lower()}-{claim.key}"
-    own_id = claim.key if claim.lms == CANVAS else qualified_id
-    # A roster's own numbers may equal Canvas's by chance, so a name goes before them.
-    by_name = [] if has_namesake else directory.by_name(claim.name)
-    for found in (directory.by_lms_id(claim.lms, claim.key), by_name, directory.by_id(own_id)):
-        if len(found) == 1 and found[0].lms_id in ("", claim.key):
-            student = found[0]
+    in_folders = {each.handed_in.source for each in record.students.values()} - {""} == {FOLDERS}
+    result, claimed = Sorted(), set()
+    for lms in SYSTEMS:
+        claims = [claim for claim in lms.claims(entries, is_student) if claim.name != name]
+        claimed = {id(claim.entry) for claim in claims}
+        strays = sum(entry.suffix == ".ipynb" and id(entry) not in claimed for entry in entries)
+        # One student's file is too little to show that a class of folders has moved to an LMS.
+        alone = len({claim.owner for claim in claims}) == 1
+        if claims and len(claims) >= strays and not (alone and lms.mistakable and in_folders):
+            result.lms = lms
+            _sort_by_account(lms, claims, record, result)
             break
-    else:
-        student = Receipt(qualified_id if directory.by_id(own_id) else own_id, claim.name)
-    student.lms, student.lms_id = claim.lms, claim.key
-    return student
+        claimed = set()
+    plain = folders.claims(entries, name, others, is_student)
+    _sort_by_name([claim for claim in plain if id(claim.entry) not in claimed], record, result)
+    return result
 
 
-def named_student(text: str, receipts: Receipts) -> Receipt:
+def _sort_by_account(lms: Lms, claims: list[Claim], record: ClassRecord, result: Sorted) -> None:
+    owners = {
+        lms.student_id(claim.owner): Identity(claim.name, accounts={lms.name: claim.owner})
+        for claim in claims
+    }
+    known = record.identities()
+    lms.check_numbers([known[key] for key in record.shared.roster], list(owners.values()))
+    found, taken = recognize(owners, known), {key.casefold() for key in known}
+    for claim in claims:
+        key = lms.student_id(claim.owner)
+        if key in found:
+            student = record.students[found[key]]
+            student = replace(student, identity=owners[key].updated(student.identity))
+        else:
+            student = Student(key, owners[key])
+            student = replace(student, id=unused_id(student, taken))
+        result.add(student, claim)
+
+
+def _sort_by_name(claims: list[Claim], record: ClassRecord, result: Sorted) -> None:
+    students = record.students | {key: each.student for key, each in result.parcels.items()}
+    directory = Directory({key: student.identity for key, student in students.items()})
+    # With a roster or an LMS to say who is in the class, an unknown name is not a new student.
+    closed = bool(result.lms or record.shared.roster) or any(
+        student.identity.accounts and not student.made_up for student in students.values()
+    )
+
+    def owners(claim: Claim) -> list[str]:
+        if closed:
+            copy_of = re.sub(r"(?<=\D)-\d$", "", claim.owner)
+            return directory.by_id_or_name(claim.owner) or directory.by_id(copy_of)
+        key = safe_name(claim.owner)
+        return [key] if key in students or key in result.parcels else []
+
+    def beside_their_notebook(claim: Claim) -> list[str]:
+        """`s1_answers.pdf` goes with `s1.ipynb`."""
+        beginnings = [claim.owner[: gap.start()] for gap in re.finditer(r"[-_ .]", claim.owner)]
+        found = (owners(replace(claim, owner=beginning)) for beginning in reversed(beginnings))
+        return next((each for each in found if result.parcels.keys() & each), [])
+
+    def turn(claim: Claim) -> int:
+        """Those that can only go with another file come last."""
+        return 2 if claim.loose and not claim.entry.may_be_notebook else int(not owners(claim))
+
+    for claim in sorted(claims, key=turn):
+        found = owners(claim)
+        if not found and claim.loose and (closed or not claim.entry.may_be_notebook):
+            found = beside_their_notebook(claim)
+        if not found and not closed and folders.names_a_student(claim, record.workspace.name):
+            found = [safe_name(claim.owner)]
+        if len(found) == 1:
+            result.add(students.get(found[0]) or Student(found[0]), claim)
+        else:
+            result.unmatched[claim.entry.path] = _doubt(found)
+
+
+def named_student(text: str, record: ClassRecord, download: Sorted | None = None) -> Student:
     """The student meant by `--student`, who may be new to a class that has no roster."""
-    directory = Directory(receipts.students.values())
-    found = directory.by_id(text) or directory.by_name(text)
+    found = [text] if text in record.students else record.directory().by_id_or_name(text)
     if len(found) == 1:
-        return found[0]
-    if found or receipts.has_roster:
+        return record.students[found[0]]
+    if not found and download and text in download.parcels:
+        return download.parcels[text].student
+    if found or record.shared.roster:
         raise CourseError(f"--student {text} {_doubt(found)}. Give an id from grades.csv.")
-    student = Receipt(safe_name(text))
-    if text.isdigit() and any(other.lms == CANVAS for other in receipts.students.values()):
-        student.lms, student.lms_id = CANVAS, text
-    return student
+    on_canvas = any(CANVAS in each.identity.accounts for each in record.students.values())
+    accounts = {CANVAS: text} if on_canvas and text.isdigit() else {}
+    return Student(safe_name(text), Identity(accounts=accounts))
 
 
-def _doubt(found: list[Receipt]) -> str:
-    ids = " or ".join(student.student_id for student in found)
-    return f"could be {ids}" if found else "matches no student"
+def one_parcel(student: Student, download: Sorted, entries: list[Entry]) -> Parcel:
+    """The student's part of a class's download, or else all the files, whatever their names."""
+    theirs, lms = download.parcels.get(student.id), download.lms
+    several = sum(any(e.may_be_notebook for e in p.entries) for p in download.parcels.values()) > 1
+    # One file's name is too little to give a student an account that they were not known to have.
+    from_lms = lms and (not lms.mistakable or lms.name in student.identity.accounts)
+    if theirs and (several or from_lms):
+        return replace(theirs, chosen=True)
+    if several or (lms and len(download.parcels) > 1 and not lms.mistakable):
+        raise CourseError(
+            f"These are several students' files, and none is named for {student.id}. "
+            "Give the one file to grade."
+        )
+    return Parcel(student, [Claim(entry, "", entry.parts[-1]) for entry in entries], chosen=True)
+
+
+def _doubt(found: list[str]) -> str:
+    return f"could be {' or '.join(found)}" if found else "matches no student"

@@ -1,122 +1,87 @@
-"""Reads a class list: a plain one, Canvas's gradebook export or Moodle's grading worksheet."""
+"""Reads a class list: a plain one, or one that an LMS has made."""
 
 import re
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 from pathlib import Path
 
-from dateutil import parser
-
 from course_tools.errors import CourseError
-from course_tools.grading.intake.identity import safe_name
-from course_tools.grading.intake.table import Row, read_table
-from course_tools.grading.receipts import CANVAS, MOODLE, Receipt
+from course_tools.grading.lms import SYSTEMS
+from course_tools.grading.record.identity import EMAIL, Identity, safe_name
+from course_tools.grading.record.student import Listing, Student
+from course_tools.grading.tables import Row, read_table
+from course_tools.grading.times import read_time
 
 # The first of these that a row fills is the student's id, and the others also find the student.
-EMAILS = ("email", "emailaddress")
+EMAILS = (EMAIL, "emailaddress")
 IDS = (
     *("studentid", "id", "idnumber", "studentnumber", "userid", "username", "login", "netid"),
-    *("sisuserid", "sisloginid", "canvasid", "lmsuserid", *EMAILS),
+    *("sisuserid", "sisloginid", "canvasid", "lmsuserid", *EMAILS, "identifier"),
 )
 NAMES = ("name", "fullname", "studentname", "student")
 FIRST_NAMES = ("firstname", "givenname", "first")
 LAST_NAMES = ("lastname", "surname", "familyname", "last")
-TIMES = ("submittedat", "timestamp", "lastmodifiedsubmission")
-HEADINGS = (*IDS, *NAMES, *FIRST_NAMES, *LAST_NAMES, *TIMES, "identifier")
+TIMES = ("submittedat", "timestamp")
+HEADINGS = (*IDS, *NAMES, *FIRST_NAMES, *LAST_NAMES, *TIMES, "lastmodifiedsubmission")
+NOTHING = ("", "-", "n/a")
 
 
 @dataclass(frozen=True)
 class Roster:
-    students: list[Receipt]
-    moodle_maximum: float | None
+    students: list[Student]
+    maximums: dict[str, dict[str, float]]
+    code_page: str
 
 
 def read_roster(path: Path, zone: tzinfo | None = None) -> Roster:
     """Read every student, or raise an error that names the line at fault."""
-    rows = read_table(path, HEADINGS)
-    if not any(_first(row, (*IDS, "identifier")) for _, row in rows):
+    table = read_table(path, HEADINGS)
+    rows = [(n, row) for n, row in table.rows if not any(lms.is_filler(row) for lms in SYSTEMS)]
+    if not any(_first(row, IDS) for _, row in rows):
         raise CourseError(
             f"{path} lists no students under a heading such as student_id, ID, Username or "
             "Email. Add such a header row; export from Canvas or Moodle in English."
         )
-    students: dict[str, Receipt] = {}
-    maximum = None
+    students: dict[str, Student] = {}
     for line, row in rows:
-        if _is_canvas_filler(row):
-            continue
         try:
             student = _student(row, zone)
-            if student.lms == MOODLE and row.get("maximumgrade"):
-                maximum = float(row["maximumgrade"].replace(",", "."))
         except ValueError as error:
             raise CourseError(f"{path}, line {line}: {error}") from error
-        if students.setdefault(student.student_id.casefold(), student) != student:
-            raise CourseError(
-                f"{path}, line {line}: the id {student.student_id!r} is on an earlier line "
-                "with other details. Give each student one line."
-            )
-    return Roster(list(students.values()), maximum)
+        for key in (student.id, *map(" ".join, student.identity.accounts.items())):
+            if students.setdefault(key.casefold(), student) != student:
+                raise CourseError(
+                    f"{path}, line {line}: the id {key!r} is on an earlier line with other "
+                    "details. Give each student one line."
+                )
+    maximums = {lms.name: found for lms in SYSTEMS if (found := lms.maximums(table))}
+    unique = {student.id: student for student in students.values()}
+    return Roster(list(unique.values()), maximums, table.code_page)
 
 
-def _student(row: Row, zone: tzinfo | None) -> Receipt:
+def _student(row: Row, zone: tzinfo | None) -> Student:
     # A spreadsheet may save the number 17 as 17.0, or a long one as 1.2E+11.
-    ids = [re.sub(r"^(\d+)[.,]0+$", r"\1", row[heading]) for heading in IDS if row.get(heading)]
-    if ids and re.fullmatch(r"\d[.,]\d+E\+\d+", ids[0], flags=re.IGNORECASE):
-        raise ValueError(f"the id {ids[0]} has lost digits. Format the column as text.")
-    lms, lms_id = "", ""
-    if participant := re.fullmatch(r"participant ?(\d+)", row.get("identifier", "").lower()):
-        lms, lms_id = MOODLE, participant[1]
-        ids = ids or [f"moodle-{lms_id}"]
-    elif row.get("canvasid") or (_is_canvas_export(row) and row["id"]):
-        lms, lms_id = CANVAS, row.get("canvasid") or row["id"]
-    elif row.get("identifier"):
-        ids.append(row["identifier"])
+    ids = {
+        EMAIL if heading in EMAILS else heading: re.sub(r"^(\d+)[.,]0+$", r"\1", row[heading])
+        for heading in IDS
+        if row.get(heading, "").lower() not in NOTHING
+    }
     name = f"{_first(row, FIRST_NAMES)} {_first(row, LAST_NAMES)}".strip() or _first(row, NAMES)
     if not ids:
         raise ValueError(f"{name or 'this row'} has no id. Fill it in, or remove the row.")
-    return Receipt(
-        student_id=safe_name(ids[0]),
-        name=name,
-        email=_first(row, EMAILS),
-        aliases=ids,
-        on_roster=True,
-        lms=lms,
-        lms_id=lms_id,
-        marked_late=lms == MOODLE and bool(re.search(r"\blate\b", row.get("status", ""))),
-        # Moodle's times name no zone, and its worksheet is of use without them.
-        roster_time=_time(_first(row, TIMES), zone) if zone or lms != MOODLE else "",
-    )
+    main, student_id = next(iter(ids.items()))
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", student_id, flags=re.IGNORECASE):
+        raise ValueError(f"the id {student_id} has lost digits. Format the column as text.")
 
-
-def _time(text: str, zone: tzinfo | None) -> str:
-    if text in ("", "-"):
-        return ""
-    year_first = bool(re.match(r"\d{4}", text))
-    try:
-        # Two readings differ if the text leaves open the order, the day or the time of day.
-        moment = parser.parse(text, default=datetime(2000, 1, 1, 0))
-        other = parser.parse(text, default=datetime(2004, 3, 2, 1), dayfirst=not year_first)
-    except (ValueError, OverflowError) as error:
-        raise ValueError(f"{text!r} is not a time. Write it as 2026-10-02 15:04.") from error
-    if moment != other:
-        raise ValueError(f"{text!r} could mean two times. Write it as 2026-10-02 15:04.")
-    if not (moment.tzinfo or zone):
-        raise ValueError(f"{text!r} names no time zone. Give one, as in --timezone Europe/Paris.")
-    return moment.replace(tzinfo=moment.tzinfo or zone).isoformat()
-
-
-def _is_canvas_export(row: Row) -> bool:
-    return "id" in row and "section" in row and ("student" in row or "sisloginid" in row)
-
-
-def _is_canvas_filler(row: Row) -> bool:
-    """The rows of points and posting policy under Canvas's header, and its Test Student."""
-    if not _is_canvas_export(row):
-        return False
-    name = row.get("student") or ", ".join((_first(row, LAST_NAMES), _first(row, FIRST_NAMES)))
-    if row["id"]:
-        return name == "Student, Test"
-    return name.strip(", ").casefold() in ("", "points possible")
+    accounts = {lms: account for lms in SYSTEMS if (account := lms.account(row | ids))}
+    time = _first(row, TIMES if accounts else (*TIMES, "lastmodifiedsubmission"))
+    listing = Listing(None if time.lower() in NOTHING else read_time(time, zone))
+    for lms, account in accounts.items():
+        listing = lms.listing(row, listing, zone)
+        student_id = lms.student_id(account) if main in lms.id_headings(row) else student_id
+        ids = {key: text for key, text in ids.items() if key not in lms.id_headings(row)}
+    identity = Identity(name, ids, {lms.name: account for lms, account in accounts.items()})
+    return Student(safe_name(student_id), identity, listing)
 
 
 def _first(row: Row, headings: tuple[str, ...]) -> str:

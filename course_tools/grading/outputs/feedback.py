@@ -4,18 +4,20 @@ import html
 import json
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
-import nbformat
-
-from course_tools.grading.engine import Section
+from course_tools.grading.engine import Assignment, Section
 from course_tools.grading.outputs.pages import render, without_points
-from course_tools.grading.outputs.scale import Scale, points
-from course_tools.grading.outputs.standings import Standing, Work
+from course_tools.grading.record.remarks import Kind
+from course_tools.grading.record.standing import NEEDS_ATTENTION, Standing, Work
+from course_tools.grading.tables import points
+from course_tools.grading.typeset import typeset
 
-ABOUT_NOTES = (
-    "These lines of yours did not run in the grader, which has no network and leaves out the "
-    "notebook's demonstration cells. That costs nothing unless an answer needs them."
-)
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    html: str = ""  # sanitized; only an answer that is marked by hand has it
 
 
 @dataclass
@@ -26,7 +28,8 @@ class Task:
     pending: bool = False
     written: bool = False
     hints: dict[str, Section | None] = field(default_factory=dict)
-    answers: list[str] = field(default_factory=list)
+    explanations: list[str] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
 
     @property
@@ -42,38 +45,40 @@ class Task:
 class Feedback:
     assignment: str
     standing: Standing
-    scale: Scale
+    auto_max: float
+    max_score: float
     site: str  # the published book's address, or "" if the course gives none
     tasks: list[Task]
     notes: tuple[str, ...]
 
     @classmethod
     def of(
-        cls, assignment: str, standing: Standing, work: Work | None, scale: Scale, site: str
+        cls, assignment: Assignment, standing: Standing, work: Work | None, site: str
     ) -> "Feedback":
-        tasks, notes = (_tasks(work), work.graded.notes) if work else ([], ())
-        notes = notes and (ABOUT_NOTES, *notes)
-        return cls(assignment, standing, scale, site, tasks, notes)
+        tasks = _tasks(assignment, standing, work) if work else []
+        notes = tuple(note.text for note in work.graded.notes) if work else ()
+        maximums = assignment.auto_max, assignment.max_score
+        return cls(assignment.name, standing, *maximums, site, tasks, notes)
 
     @property
     def headline(self) -> str:
-        standing, scale = self.standing, self.scale
+        standing = self.standing
         if standing.score is not None:
-            return f"{points(standing.score)} out of {points(scale.max_score)}"
-        if standing.test_score is not None:
-            return f"{points(standing.test_score)} out of {points(scale.auto_max)} automatic points"
-        return "Not graded yet"
+            return f"{points(standing.score)} out of {points(self.max_score)}"
+        if (score := standing.auto_only_score) is not None:
+            return f"{points(score)} out of {points(self.auto_max)} automatic points"
+        return "No score yet"
 
     @property
     def caveats(self) -> list[str]:
         standing, lines = self.standing, []
-        if standing.problem:
+        if standing.status == NEEDS_ATTENTION:
             lines.append("This is not a zero: please get in touch with your instructor.")
-            if standing.student.problem:
-                lines.append(f"The grader told them: “{standing.student.problem}”")
+            told = (remark.text for remark in standing.remarks if remark.kind is Kind.UNREADABLE)
+            lines += [f"The grader told them: “{text}”" for text in told]
         elif standing.score is None:
             lines.append("This is not your final score: some answers are still to be marked.")
-        if standing.late:
+        if str(standing.late):
             lines.append(f"Handed in {standing.late}.")
         if standing.penalty:
             lines.append(f"A penalty of {points(standing.penalty)} has been taken off.")
@@ -83,6 +88,7 @@ class Feedback:
         number = section.chapter.partition("-")[0].lstrip("0")
         return f"“{section.title}”" + (f" in chapter {number}" if number.isdigit() else "")
 
+    @cached_property
     def page(self) -> str:
         return render("feedback.html", feedback=self, standing=self.standing)
 
@@ -99,49 +105,60 @@ class Feedback:
             *map(_literal, (*self.caveats, *self.notes)),
         )
         for task in self.tasks:
-            lines = [f"## {_literal(task.title)}: {task.result}"]
+            lines = [f"## {_literal(task.title)}: {task.result}", *map(_literal, task.explanations)]
             for hint, section in task.hints.items():
                 lines.append(_literal(hint.replace("`", "")).replace("\n", "  \n"))
                 if section:
                     label = _literal(self.reading(section))
                     link = f"[{label}]({self.site}{section.path})" if self.site else label
                     lines.append(f"Reread {link}.")
-            say(*lines, *(f"**Comment:** {_literal(comment)}" for comment in task.comments))
-            cells += [("raw", answer) for answer in task.answers]
+            say(*lines, *(f"**Comment**\n\n{typeset(each)}" for each in task.comments))
+            for answer in task.answers:
+                if answer.html:
+                    say("**Your answer**", answer.html)
+                else:
+                    cells.append(("raw", answer.text))
         # Built as plain data: nbformat's constructors validate each cell, at a millisecond apiece.
         body = [{"cell_type": kind, "metadata": {}, "source": text} for kind, text in cells]
         return json.dumps({"cells": body, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
 
 
-def _tasks(work: Work) -> list[Task]:
+def _tasks(assignment: Assignment, standing: Standing, work: Work) -> list[Task]:
     """Walk the notebook, giving each answer cell to the first scored cell at or after it."""
-    verdicts = {verdict.grade_id: verdict for verdict in work.graded.verdicts}
+    tests = {test.verdict.grade_id: test for test in standing.tests}
     written = {answer.grade_id: answer for answer in work.graded.written}
+    originals = {cell.grade_id: cell for cell in assignment.cells}
     tasks: list[Task] = []
     answers, comments = [], []
-    for cell in nbformat.v4.reads(work.graded.notebook).cells:
-        role = cell.metadata.get("nbgrader", {})
+    for cell in json.loads(work.graded.notebook)["cells"]:
+        role = cell["metadata"].get("nbgrader", {})
         grade_id = role.get("grade_id", "")
-        if role.get("solution"):
-            answers.append(written[grade_id].text if grade_id in written else cell.source)
+        test, question = tests.get(grade_id), written.get(grade_id)
+        if question:
+            answers += [Answer(question.text, question.html)] if question.answered else []
+        elif role.get("solution"):
+            answers.append(Answer("".join(cell["source"])))
         if grade_id in work.marks.comments:
             comments.append(work.marks.comments[grade_id])
         if not (mark := work.marks.cells.get(grade_id)):
             continue
-        verdict = verdicts.get(grade_id)
-        source = verdict or written.get(grade_id)
-        title = without_points(source.task if source else "") or grade_id
-        if not tasks or (tasks[-1].title, tasks[-1].written) != (title, not verdict):
-            tasks.append(Task(title, written=not verdict))
+        title = without_points(originals[grade_id].task) or grade_id
+        if not tasks or (tasks[-1].title, tasks[-1].written) != (title, not test):
+            tasks.append(Task(title, written=not test))
         task = tasks[-1]
         task.score += mark.score
-        task.max_score += mark.max_score
+        task.max_score += originals[grade_id].points
         task.pending |= mark.pending
         task.answers += answers
         task.comments += comments
         answers, comments = [], []
-        if verdict and not verdict.passed:
-            task.hints[verdict.hint] = verdict.section
+        if question and not question.answered and not mark.score:
+            task.explanations.append("No answer to this question was found in what you handed in.")
+        if test and test.overridden:
+            given, now = points(test.verdict.points), points(mark.score)
+            task.explanations.append(f"The test gave {given}. Your instructor changed it to {now}.")
+        if test and not (test.passed or test.verdict.passed):
+            task.hints[test.verdict.hint] = test.verdict.section
     if tasks:
         tasks[-1].comments += comments
     return tasks

@@ -1,11 +1,12 @@
-"""Renders the HTML templates. Everything put into them is escaped."""
+"""Renders the HTML templates. Everything put into them is escaped or sanitized."""
 
 import re
 
 import jinja2
 from markupsafe import Markup, escape
 
-from course_tools.grading.outputs.scale import points
+from course_tools.grading.tables import points
+from course_tools.grading.typeset import typeset
 
 
 def without_points(heading: str) -> str:
@@ -26,6 +27,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {"points": points, "without_points": without_points, "with_code": _with_code}
+_TEMPLATES.filters["typeset"] = lambda markdown: Markup(typeset(markdown))
 
 
 def render(template: str, **context: object) -> str:

@@ -6,10 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from course_tools.grading.engine import Verdict
+from course_tools.grading.engine import Assignment, Verdict
 from course_tools.grading.outputs.pages import render
-from course_tools.grading.outputs.scale import Scale
-from course_tools.grading.outputs.standings import Standing
+from course_tools.grading.record.standing import Standing, needing_a_look
 
 MAX_BARS = 20
 MISTAKES_SHOWN = 10
@@ -30,23 +29,24 @@ class CommonMistake:
 
 
 def report_page(
-    name: str, standings: Sequence[Standing], unmatched: dict[str, str], scale: Scale
+    assignment: Assignment,
+    standings: Sequence[Standing],
+    unmatched: dict[str, str],
+    has_roster: bool,
 ) -> str:
     scored = [standing for standing in standings if standing.auto_score is not None]
     final = all(standing.score is not None for standing in scored)
     scores = [(standing.score if final else standing.auto_score) or 0 for standing in scored]
-    maximum = scale.max_score if final else scale.auto_max
+    maximum = assignment.max_score if final else assignment.auto_max
     return render(
         "report.html",
-        name=name,
+        name=assignment.name,
         standings=standings,
         statuses=Counter(standing.status for standing in standings),
-        flagged=sorted(
-            (standing for standing in standings if standing.notes),
-            key=lambda standing: not standing.problem,
-        ),
+        flagged=needing_a_look(standings),
+        has_roster=has_roster,
         unmatched=unmatched,
-        scale=scale,
+        scale=assignment,
         scored=len(scored),
         final=final,
         maximum=maximum,
@@ -71,8 +71,8 @@ def passes(standings: Sequence[Standing]) -> dict[str, int]:
     """How many students passed every test of each task."""
     totals: dict[str, int] = defaultdict(int)
     for standing in standings:
-        failed = {verdict.task for verdict in standing.verdicts if not verdict.passed}
-        for task in dict.fromkeys(verdict.task for verdict in standing.verdicts):
+        failed = {test.verdict.task for test in standing.tests if not test.passed}
+        for task in dict.fromkeys(test.verdict.task for test in standing.tests):
             totals[task] += task not in failed
     return totals
 
@@ -84,8 +84,8 @@ def common_mistakes(standings: Sequence[Standing]) -> list[CommonMistake]:
     for standing in standings:
         diagnosed = {
             (verdict.task, verdict.code): verdict
-            for verdict in standing.verdicts
-            if not verdict.passed and verdict.code not in NO_DIAGNOSIS
+            for verdict in (test.verdict for test in standing.tests if not test.passed)
+            if not (verdict.passed or verdict.doubt) and verdict.code not in NO_DIAGNOSIS
         }
         counts.update(diagnosed.keys())
         examples.update(diagnosed)

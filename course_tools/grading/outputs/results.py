@@ -1,124 +1,103 @@
-"""Writes `results/NAME/` afresh from the gradebook."""
+"""Writes `results/NAME/` afresh from the record."""
 
 import re
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC
 from pathlib import Path
 
 import yaml
 
 from course_tools.grading.engine import Assignment
-from course_tools.grading.gradebook import Gradebook
-from course_tools.grading.outputs import spreadsheets
+from course_tools.grading.lms import SYSTEMS, Scores
 from course_tools.grading.outputs.feedback import Feedback
 from course_tools.grading.outputs.report import report_page
-from course_tools.grading.outputs.scale import Scale
-from course_tools.grading.outputs.standings import Standing, standings
-from course_tools.grading.receipts import CANVAS, MOODLE, Receipts
-from course_tools.grading.workspace import write_whole
+from course_tools.grading.record.class_record import ClassRecord
+from course_tools.grading.record.remarks import Kind
+from course_tools.grading.record.standing import MISSING, Standing, Work
+from course_tools.grading.record.student import Student
+from course_tools.grading.record.workspace import Workspace, write_whole
+from course_tools.grading.tables import as_csv
 from course_tools.layout import Course
 
-OUR_FILES = re.compile(r"feedback|(canvas|moodle)(-auto-only)?(\.csv|-feedback\.zip)")
+_SYSTEMS = "|".join(lms.name.lower() for lms in SYSTEMS)
+OUR_FILES = re.compile(rf"feedback|({_SYSTEMS})(-auto-only)?(\.csv|-feedback\.zip)")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Results:
-    standings: list[Standing]
     unmatched: dict[str, str]
-    uploads: list[str]  # the names of the files for the LMS
-    exported: int  # how many students they hold
-    by_hand: list[str]  # those of them whose feedback Canvas could not route
+    standings: list[Standing] = field(default_factory=list)
+    uploads: list[str] = field(default_factory=list)  # the names of the files for the LMS
+    exported: set[str] = field(default_factory=set)  # the students they hold
+    not_exported: list[str] = field(default_factory=list)  # with a score, but unknown to the LMS
+    by_hand: list[str] = field(default_factory=list)  # whose feedback the LMS could not route
+    advice: list[str] = field(default_factory=list)
 
 
-def write_results(
-    assignment: Assignment, receipts: Receipts, gradebook: Gradebook, auto_only: bool = False
+def drafted_results(
+    assignment: Assignment,
+    record: ClassRecord,
+    standings: Iterable[tuple[Standing, Work | None]],
+    auto_only: bool = False,
 ) -> Results:
     """Uploads hold final scores only or, if `auto_only`, automatic points under other names."""
-    workspace, name = receipts.workspace, assignment.name
-    scale, site = Scale.of(assignment), _site(workspace.course)
-    tag = "-auto-only" if auto_only else ""
-    draft = workspace.receipts / "results-draft"
+    shared, draft = record.shared, _draft(record.workspace)
+    site, tag = _site(record.workspace.course), "-auto-only" if auto_only else ""
     shutil.rmtree(draft, ignore_errors=True)
     (draft / "feedback").mkdir(parents=True)
 
-    everyone, scored, by_hand = [], [], []
+    results = Results({k: why for files in shared.unmatched.values() for k, why in files.items()})
+    scored: list[tuple[Student, float]] = []
     with ExitStack() as stack:
         archives: dict[str, zipfile.ZipFile] = {}
-        for standing, work in standings(assignment, receipts, gradebook):
-            everyone.append(standing)
-            if not (work or standing.problem):
+        for standing, work in standings:
+            results.standings.append(standing)
+            if standing.status == MISSING:
                 continue
-            feedback = Feedback.of(name, standing, work, scale, site)
-            page = feedback.page()
-            write_whole(draft / "feedback" / f"{standing.student.student_id}.html", page)
-            score = standing.test_score if auto_only else standing.score
-            if score is None:
+            student, feedback = standing.student, Feedback.of(assignment, standing, work, site)
+            write_whole(draft / "feedback" / f"{student.id}.html", feedback.page)
+            score = standing.auto_only_score if auto_only else standing.score
+            if score is None or standing.has(Kind.DROPPED):
                 continue
-            scored.append((standing, score))
-            files = list(_handed_back(feedback, page))
-            if standing.student.lms and not files:
-                by_hand.append(standing.student.student_id)
-            for lms, path, text in files:
-                if lms not in archives:
-                    archive = draft / f"{lms.lower()}{tag}-feedback.zip"
-                    opened = zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED)
-                    archives[lms] = stack.enter_context(opened)
-                archives[lms].writestr(path, text.encode(errors="replace"))
+            scored.append((student, score))
+            for lms in (lms for lms in SYSTEMS if lms.name in student.identity.accounts):
+                if not (file := lms.handed_back(student, feedback)):
+                    results.by_hand.append(student.id)
+                    continue
+                if lms.name not in archives:
+                    path = draft / f"{lms.name.lower()}{tag}-feedback.zip"
+                    archives[lms.name] = zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED)
+                    stack.enter_context(archives[lms.name])
+                archives[lms.name].writestr(file[0], file[1].encode(errors="replace"))
 
-    for lms, text in _uploads(scored, receipts, scale, auto_only):
-        write_whole(draft / f"{lms.lower()}{tag}.csv", text)
-    uploads = sorted(path.name for path in draft.iterdir() if path.is_file())
-    unmatched = {path: why for files in receipts.unmatched.values() for path, why in files.items()}
-    write_whole(draft / "grades.csv", spreadsheets.grades_csv(everyone, scale))
-    write_whole(draft / "report.html", report_page(name, everyone, unmatched, scale))
-    _publish(draft, workspace.results)
-    return Results(everyone, unmatched, uploads, len(scored), by_hand)
+    # A spreadsheet for the LMS that the class came from, or for each if it came from none.
+    used = {name for student in record.students.values() for name in student.identity.accounts}
+    maximum = assignment.auto_max if auto_only else assignment.max_score
+    for lms in (lms for lms in SYSTEMS if scored and (lms.name in used or not used)):
+        theirs = shared.maximums.get(lms.name, {})
+        upload = lms.upload(
+            Scores(assignment.name, auto_only, maximum, scored, theirs, shared.column)
+        )
+        if upload.rows:
+            write_whole(draft / f"{lms.name.lower()}{tag}.csv", as_csv(upload.rows))
+        results.exported.update(upload.student_ids)
+        results.advice += [upload.advice] if used and upload.advice else []
+    results.not_exported = [each.id for each, _ in scored if each.id not in results.exported]
+    results.uploads = sorted(path.name for path in draft.iterdir() if path.is_file())
 
-
-def remember_scores(results: Results, receipts: Receipts) -> None:
-    """Note each final score once it has been reported, so that a later change can be."""
-    for standing in results.standings:
-        student = standing.student
-        if standing.score is not None and student.final_scores[-1:] != [standing.score]:
-            student.final_scores.append(standing.score)
-            receipts.save(student)
-
-
-def _handed_back(feedback: Feedback, page: str) -> Iterator[tuple[str, str, str]]:
-    """The LMS, the name by which it routes a file to this student, and the file."""
-    student = feedback.standing.student
-    if student.lms == CANVAS and student.lms_file.lower().endswith(".ipynb"):
-        yield CANVAS, student.lms_file, feedback.notebook()
-    elif student.lms == MOODLE:
-        # Moodle splits the folder's name at underscores, and goes by the number alone.
-        name = re.sub(r"[\W_]+", " ", student.name).strip() or "Participant"
-        folder = f"{name}_{student.lms_id}_assignsubmission_file_"
-        yield MOODLE, f"{folder}/{feedback.assignment}-feedback.html", page
+    write_whole(draft / "grades.csv", _grades_csv(results.standings, assignment))
+    page = report_page(assignment, results.standings, results.unmatched, bool(shared.roster))
+    write_whole(draft / "report.html", page)
+    return results
 
 
-def _uploads(
-    scored: spreadsheets.Scored, receipts: Receipts, scale: Scale, auto_only: bool
-) -> Iterator[tuple[str, str]]:
-    """A spreadsheet for the LMS that the class came from, or for both if it came from neither."""
-    if not scored:
-        return
-    name = receipts.workspace.name
-    title = f"{name} (automatic points)" if auto_only else name
-    maximum = scale.auto_max if auto_only else scale.max_score
-    used = {student.lms for student in receipts.students.values()} - {""}
-    if CANVAS in used or not used:
-        yield CANVAS, spreadsheets.canvas_csv(scored, title, maximum)
-    if MOODLE in used:
-        yield MOODLE, spreadsheets.moodle_worksheet(scored, maximum, receipts.moodle_maximum)
-    elif not used:
-        yield MOODLE, spreadsheets.moodle_gradebook(scored, title)
-
-
-def _publish(draft: Path, results: Path) -> None:
+def publish(workspace: Workspace) -> None:
     """Replace our own files, so that no stale upload is left, and spare the instructor's."""
+    draft, results = _draft(workspace), workspace.results
     results.mkdir(parents=True, exist_ok=True)
     for path in list(results.iterdir()):
         if OUR_FILES.fullmatch(path.name):
@@ -126,6 +105,23 @@ def _publish(draft: Path, results: Path) -> None:
     for path in list(draft.iterdir()):
         shutil.move(path, results / path.name)
     draft.rmdir()
+
+
+def _draft(workspace: Workspace) -> Path:
+    return workspace.receipts / "results-draft"
+
+
+def _grades_csv(standings: Sequence[Standing], assignment: Assignment) -> str:
+    header = ["student_id", "name", "status", "auto_score", "auto_max", "score", "max_score"]
+    header += ["late", "submitted_utc", "late_penalty", "previous_score", "email", "notes"]
+    rows = (
+        [each.student.id, each.name, each.status]
+        + [each.auto_score, assignment.auto_max, each.score, assignment.max_score, each.late]
+        + [each.late.time and f"{each.late.time.astimezone(UTC):%Y-%m-%d %H:%M:%S}"]
+        + [each.penalty or None, each.previous_score, each.student.identity.email, each.notes]
+        for each in standings
+    )
+    return as_csv([header, *rows])
 
 
 def _site(course: Course) -> str:

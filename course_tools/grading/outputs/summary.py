@@ -2,57 +2,53 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from course_tools.grading.outputs.results import Results
-from course_tools.grading.outputs.scale import points
-from course_tools.grading.outputs.standings import (
+from course_tools.grading.record.standing import (
     GRADED,
     MISSING,
     NEEDS_ATTENTION,
     NEEDS_MANUAL,
     Standing,
+    needing_a_look,
 )
-from course_tools.grading.receipts import MOODLE, Receipts
+from course_tools.grading.record.workspace import Workspace
+from course_tools.grading.tables import points
 
 LISTED = 8
 
 
-def summary(results: Results, receipts: Receipts, only: str | None = None) -> str:
+def summary(results: Results, workspace: Workspace, only: str = "") -> str:
     """`only` is the student's id, if just one was graded."""
-    name, everyone = receipts.workspace.name, results.standings
+    name, everyone = workspace.name, results.standings
     counts = Counter(standing.status for standing in everyone)
     statuses = (GRADED, NEEDS_MANUAL, NEEDS_ATTENTION, MISSING)
     lines = [f"{name}: " + ", ".join(f"{counts[s]} {s}" for s in statuses if counts[s])]
-    lines += [_result(standing) for standing in everyone if standing.student.student_id == only]
+    lines += [_result(standing) for standing in everyone if standing.student.id == only]
 
-    concerns = [
-        f"{_who(standing)}: {standing.notes}"
-        for standing in sorted(everyone, key=lambda standing: not standing.problem)
-        if standing.notes
-    ]
-    concerns = [f"{path} {reason}." for path, reason in results.unmatched.items()] + concerns
-    lines += [f"  {_printable(concern)}" for concern in concerns[:LISTED]]
+    concerns = [f"{path} {reason}." for path, reason in results.unmatched.items()]
+    concerns += [f"{_who(standing)}: {standing.notes}" for standing in needing_a_look(everyone)]
+    lines += [f"  {concern}" for concern in concerns[:LISTED]]
     if len(concerns) > LISTED:
         lines.append(f"  and {len(concerns) - LISTED} more, in the report.")
     if outdated := sum(standing.outdated for standing in everyone):
-        lines.append(f"{outdated} graded with older tests or software: run `course grade {name}`.")
-    if changed := [standing for standing in everyone if standing.just_changed]:
-        lines.append(f"Final scores changed since the last results: {len(changed)}. Upload again.")
-        lines.append(f"  {some_of(list(map(_change, changed)))}")
+        lines.append(f"{outdated} graded with older software or data: run `course grade {name}`.")
+    lines += _changes(everyone, name)
 
-    lines.append(f"Open {os.path.relpath(receipts.workspace.results / 'report.html')}")
+    lines.append(f"Open {os.path.relpath(workspace.results / 'report.html')}")
     lines.append("Beside it: grades.csv, feedback/")
-    if results.uploads:
+    if results.exported:
         files = ", ".join(results.uploads)
-        lines.append(f"To upload, for {results.exported} of {len(everyone)} students: {files}")
+        lines.append(f"To upload, for {len(results.exported)} of {len(everyone)} students: {files}")
+        if results.not_exported:
+            lines.append(f"Enter the score yourself for {some_of(results.not_exported)}.")
         if results.by_hand:
             lines.append(f"Attach the page from feedback/ yourself for {some_of(results.by_hand)}.")
-        if not receipts.moodle_maximum and any(s.student.lms == MOODLE for s in everyone):
-            lines.append("Set Moodle's maximum grade to the file's, or give --roster WORKSHEET.")
+    lines += results.advice
     if counts[NEEDS_MANUAL]:
-        lines.append(f"Next: mark the written answers in formgrader, then `course export {name}`.")
-    return "\n".join(lines)
+        lines.append(f"Next: give the remaining marks in formgrader, then `course export {name}`.")
+    return "\n".join(map(_printable, lines))
 
 
 def some_of(items: Sequence[str]) -> str:
@@ -60,18 +56,32 @@ def some_of(items: Sequence[str]) -> str:
     return _printable(", ".join(items[:LISTED])) + more
 
 
+def _changes(everyone: list[Standing], name: str) -> Iterator[str]:
+    """Scores that may be in the LMS already, and are no longer right."""
+    final = [(s, s.student.reported.final, s.score) for s in everyone]
+    automatic = [(s, s.student.reported.automatic, s.auto_only_score) for s in everyone]
+    again = f"Upload them again, as `course export {name} --auto-only` writes them."
+    for scores, news in (
+        (final, "Final scores changed since the last results: {}. Upload again."),
+        (automatic, "Automatic points changed since they were exported: {}. " + again),
+    ):
+        changed = [
+            f"{standing.student.id}: {points(given[-1])} -> {points(now) or 'not final'}"
+            for standing, given, now in scores
+            if given and given[-1] != now
+        ]
+        if changed:
+            yield news.replace("{}", str(len(changed)), 1)
+            yield f"  {some_of(changed)}"
+
+
 def _who(standing: Standing) -> str:
-    return standing.student.student_id + (f" ({standing.name})" if standing.name else "")
+    return standing.student.id + (f" ({standing.name})" if standing.name else "")
 
 
 def _result(standing: Standing) -> str:
     earned = "no" if standing.auto_score is None else points(standing.auto_score)
-    return _printable(f"{_who(standing)} has {earned} automatic points: {standing.status}.")
-
-
-def _change(standing: Standing) -> str:
-    now = points(standing.score) or "not final"
-    return f"{standing.student.student_id}: {points(standing.previous_score)} -> {now}"
+    return f"{_who(standing)} has {earned} automatic points: {standing.status}."
 
 
 def _printable(text: str) -> str:

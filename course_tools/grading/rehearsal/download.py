@@ -9,7 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from course_tools.assignments.release import student_version
-from course_tools.grading.receipts import MADE_UP
+from course_tools.grading.record.student import MADE_UP
 from course_tools.grading.rehearsal.answers import answered_notebooks
 from course_tools.layout import Course
 

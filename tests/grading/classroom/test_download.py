@@ -5,8 +5,12 @@ import pytest
 
 from course_tools.errors import CourseError
 from course_tools.grading.intake import download
-from course_tools.grading.intake.download import Entry, open_download
-from course_tools.grading.intake.naming import read_claims
+from course_tools.grading.intake.download import open_download
+from course_tools.grading.intake.matching import sort_files
+from course_tools.grading.record.class_record import ClassRecord
+from course_tools.grading.record.files import Entry
+from course_tools.grading.record.workspace import Workspace
+from course_tools.layout import Course
 
 
 def listing(tmp_path, *members):
@@ -60,28 +64,32 @@ def test_clutter_is_left_out_and_accents_are_composed(tmp_path):
     assert listing(tmp_path, *members) == ["é/a.ipynb"]
 
 
-def unmarked_zip(tmp_path, encoding):
-    name = "zoé.ipynb".encode(encoding)
-    listing(tmp_path, "x" * len(name))
-    path = tmp_path / "a.zip"
-    path.write_bytes(path.read_bytes().replace(b"x" * len(name), name))
-    return path
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("zoé.ipynb", "utf-8"),
+        ("zoé.ipynb", "cp850"),
+        ("Müller/knn.ipynb", "cp437"),
+        ("João Núñez/knn.ipynb", "cp850"),
+        ("Иванов/knn.ipynb", "cp866"),
+        ("王伟/knn.ipynb", "gbk"),
+    ],
+)
+def test_accents_survive_a_zipper_that_names_no_encoding(tmp_path, name, encoding):
+    raw, path = name.encode(encoding), tmp_path / "a.zip"
+    listing(tmp_path, "a.ipynb", "x" * len(raw))
+    path.write_bytes(path.read_bytes().replace(b"x" * len(raw), raw))
+    with open_download(path) as entries:
+        assert {entry.path for entry in entries} == {"a.ipynb", name}
 
 
-def test_accents_survive_a_zipper_that_names_no_encoding(tmp_path):
-    with open_download(unmarked_zip(tmp_path, "utf-8")) as entries:
-        assert entries[0].path == "zoé.ipynb"
-
-
-def test_names_in_an_old_code_page_are_not_guessed(tmp_path):
-    path = unmarked_zip(tmp_path, "cp850")
-    with pytest.raises(CourseError, match="grade the folder"), open_download(path):
-        pass
-
-
-def claims(*paths):
-    entries = [Entry(tuple(path.split("/")), 0, bytes) for path in paths]
-    return read_claims(entries, "knn", {"losses"}, is_student=lambda name: False)
+@pytest.fixture
+def sort(tmp_path):
+    other = tmp_path / "assignments/source/losses/losses.ipynb"
+    other.parent.mkdir(parents=True)
+    other.touch()
+    record = ClassRecord(Workspace(Course(tmp_path), "knn"))
+    return lambda *paths: sort_files([Entry(tuple(p.split("/")), 0, bytes) for p in paths], record)
 
 
 @pytest.mark.parametrize(
@@ -97,9 +105,10 @@ def claims(*paths):
         ("Élève Un_55_assignsubmission_file_knn_1_2.ipynb", ("Moodle", "55", "Élève Un", False)),
     ],
 )
-def test_lms_names(path, expected):
-    [claim] = claims(path)
-    assert (claim.lms, claim.key, claim.name, claim.late) == expected
+def test_lms_names(sort, path, expected):
+    [parcel] = sort(path).parcels.values()
+    [claim] = parcel.claims
+    assert (parcel.source, claim.owner, claim.name, bool(claim.late)) == expected
 
 
 @pytest.mark.parametrize(
@@ -113,7 +122,18 @@ def test_lms_names(path, expected):
         (["submitted/a/knn/knn.ipynb", "submitted/a/losses/losses.ipynb"], ["a"]),
         (["a_2026_10_knn.ipynb", "b_2026_10_knn.ipynb"], ["a_2026_10_knn", "b_2026_10_knn"]),
         (["a/knn_1_2_final.ipynb", "b/knn.ipynb"], ["a", "b"]),
+        (["s1/hw_2_2026_knn.ipynb", "s2/hw_2_2026_knn.ipynb"], ["s1", "s2"]),
+        (["all/s1/hw_2_7_knn.ipynb", "all/s2/lab_3_8_knn.ipynb"], ["s1", "s2"]),
+        (["s1/hw_2_7_knn.ipynb", "s2/knn.ipynb"], ["s1", "s2"]),
+        (["s1/hw_2_7_knn.ipynb", "s1/hw_3_7_old.pdf", "s2/hw_2_7_knn.ipynb"], ["s1", "s1", "s2"]),
+        (["a_2026_10_05.ipynb", "b_15_10_2026.ipynb"], ["a_2026_10_05", "b_15_10_2026"]),
+        (["a_20261005_1830_knn.ipynb"], ["a_20261005_1830_knn"]),
+        (["a.ipynb", "a_answers.pdf", "a_b.ipynb", "README.txt"], ["a", "a", "a_b"]),
+        (["submissions/a_1_71_knn.ipynb", "submissions/b_2026_72_knn.ipynb"], ["1", "2026"]),
+        (["A/a_1_71_knn.ipynb", "A/b_2_72_knn.ipynb", "B/c_3_73_knn.ipynb"], ["1", "2", "3"]),
+        (["a_1_71_hw_2_2026_knn.ipynb", "b_2_72_A_5_assignsubmission_file_x.ipynb"], ["1", "2"]),
     ],
 )
-def test_plain_layouts(paths, students):
-    assert [claim.key for claim in claims(*paths)] == students
+def test_a_download_is_judged_as_a_whole(sort, paths, students):
+    parcels = sort(*paths).parcels
+    assert [key for key, parcel in parcels.items() for _ in parcel.claims] == students

@@ -7,7 +7,7 @@ import pytest
 
 from course_tools.errors import CourseError
 from course_tools.grading import commands
-from course_tools.grading.intake import choice
+from course_tools.grading.record import files as student_files
 from tests.grading.classroom.tiny import column
 
 
@@ -59,7 +59,7 @@ def test_renamed_doubled_and_broken_files(tiny):
 
 
 def test_one_oversized_file_does_not_hold_up_the_class(tiny, monkeypatch):
-    monkeypatch.setattr(choice, "MAX_NOTEBOOK_BYTES", 10**6)
+    monkeypatch.setattr(student_files, "MAX_NOTEBOOK_BYTES", 10**6)
     huge = tiny.work(why="x" * 10**6)
     grades = tiny.grade({"a/1.ipynb": huge, "a/2.ipynb": tiny.blank(), "b.ipynb": tiny.work()})
     assert column(grades, "score") == {"a": "", "b": "5"}

@@ -9,7 +9,9 @@ from contextlib import ExitStack
 import pytest
 
 from course_tools.errors import CourseError
-from course_tools.grading import batch, executors, gradebook, receipts
+from course_tools.grading import batch, executors
+from course_tools.grading.record import gradebook
+from course_tools.grading.record.class_record import ClassRecord
 from tests.grading.classroom.processes import PATIENCE, has_ended, running, wait_until
 from tests.grading.classroom.tiny import column
 
@@ -59,10 +61,10 @@ class Killed(BaseException):
 @pytest.mark.parametrize(
     ("owner", "step", "calls_before"),
     [
-        (receipts.Receipts, "save", 0),  # the files are in place, with no receipt
+        (ClassRecord, "save", 0),  # the files are in place, with no receipt
         (gradebook.Gradebook, "_rows", 1),  # in the midst of a transaction
         (batch, "write_whole", 0),  # the gradebook is written, the notebook is not
-        (receipts.Receipts, "save", 1),  # all but the receipt
+        (ClassRecord, "save", 1),  # all but the receipt
     ],
 )
 def test_a_resubmission_survives_a_stop_between_any_two_writes(tiny, owner, step, calls_before):

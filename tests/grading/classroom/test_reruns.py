@@ -4,8 +4,8 @@ import pytest
 
 from course_tools.errors import CourseError
 from course_tools.grading import batch, commands
-from course_tools.grading.engine import assignment, grade
-from course_tools.grading.intake import submitted
+from course_tools.grading.engine import grade
+from course_tools.grading.intake import storing
 from tests.grading.classroom.tiny import column
 
 STRICTER = "assert square(3) == 9 and square(4) == 16"
@@ -48,11 +48,13 @@ def test_a_broken_test_changes_no_score(tiny):
     tiny.edit("test_square", "assert sqaure(3) == 9")
     with pytest.raises(CourseError, match="your own solution fails test_square"):
         tiny.grade()
+    assert tiny.grades() == before
+    tiny.edit("test_square", "assert square(3) == 9")
     assert tiny.export() == before
 
 
-def grade_or_fail(assignment, data, isolated):
-    return failing() if b"No." in data else grade(assignment, data, isolated)
+def grade_or_fail(assignment, data, *options):
+    return 1 / 0 if b"No." in data else grade(assignment, data, *options)
 
 
 def failing(*arguments):
@@ -79,9 +81,9 @@ def test_a_student_can_go_back_to_an_earlier_file_in_canvas(tiny):
 
 def test_a_rehearsal_stopped_while_collecting_is_not_taken_for_a_real_class(tiny):
     commands.sample("tiny", tiny.root / "sample.zip", students=2)
-    fill = submitted._fill
+    fill = storing._fill
     with pytest.MonkeyPatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr(submitted, "_fill", lambda *arguments: failing(fill(*arguments)))
+        patch.setattr(storing, "_fill", lambda *args, **named: failing(fill(*args, **named)))
         tiny.grade(tiny.root / "sample.zip")
     assert list(tiny.grade({"a.ipynb": tiny.work()})) == ["a"]
 
@@ -91,39 +93,14 @@ def test_a_stop_while_files_are_being_replaced_loses_neither_id_nor_mark(tiny):
     tiny.grade({f"{folder}/tiny.ipynb": tiny.work(square="0", why="Because.")})
     tiny.mark("moodle-51", 4)
     newer = {f"{folder}/tiny.ipynb": tiny.work(why="Because.")}
-    move = submitted.shutil.move
+    move = storing.shutil.move
     with pytest.MonkeyPatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr(submitted.shutil, "move", lambda *arguments: failing(move(*arguments)))
+        patch.setattr(storing.shutil, "move", lambda *arguments: failing(move(*arguments)))
         tiny.grade(newer)
     sheet = "Identifier,Full name,Email address\nParticipant 51,Student One,one@example.org\n"
     assert column(tiny.grade(newer, roster=tiny.file("w.csv", sheet)), "score") == {
         "moodle-51": "9"
     }
-
-
-def test_points_lost_to_a_missing_package_are_flagged_and_regraded_once_it_is_there(
-    tiny, tmp_path, monkeypatch, capsys
-):
-    files = {
-        "a.ipynb": tiny.work(square="absent.power(x, 2)\nimport absent"),
-        "b.ipynb": tiny.work(square="x * x\nimport absent"),
-        "c.ipynb": tiny.work(square="misspelt"),
-    }
-    notes = column(tiny.grade(files), "notes")
-    assert "No module named 'absent'" in notes["a"] and not notes["b"] and not notes["c"]
-    assert "costs nothing unless" in tiny.page("feedback/b.html")
-
-    (tmp_path / "absent-1.0.dist-info").mkdir()
-    folders = [*assignment.package_folders(), tmp_path]
-    monkeypatch.setattr(assignment, "package_folders", lambda: folders)
-    tiny.grade()
-    assert "Skipped" not in capsys.readouterr().out
-
-
-def test_a_mistyped_mark_is_pointed_out(tiny):
-    tiny.grade({"a.ipynb": tiny.work(why="Because.")})
-    tiny.mark("a", 40)
-    assert "above its maximum" in tiny.export()["a"]["notes"]
 
 
 def test_a_moodle_groups_number_is_not_taken_for_a_students(tiny):

@@ -38,8 +38,8 @@ def test_a_corrected_test_regrades_and_keeps_marks_and_comments(tiny):
     assert tiny.export()["a"]["score"] == "8"
 
     tiny.edit("test_square", "assert square(3) == 9 and square(4) == 16")
-    tiny.export()
-    assert "before the tests or the software last changed" in tiny.page("report.html")
+    with pytest.raises(CourseError, match="Regrade first"):
+        tiny.export()
     row = tiny.grade()["a"]
     assert (row["status"], row["auto_score"], row["score"]) == ("graded", "2", "5")
     assert "Well put." in tiny.page("feedback/a.html")
@@ -59,7 +59,8 @@ def test_an_old_score_is_not_exported_for_a_newer_file(tiny):
     tiny.grade({"a.ipynb": tiny.work(), "b.ipynb": tiny.work()})
     (tiny.workspace.submitted("a") / "tiny.ipynb").write_bytes(tiny.work(square="0"))
     assert column(tiny.export(), "score") == {"a": "", "b": "5"}
-    assert column(tiny.grade({"b.ipynb": b"{"}), "score") == {"a": "", "b": ""}
+    assert column(tiny.grade({"b.ipynb": b"{"}), "score") == {"a": "2", "b": ""}
+    assert column(tiny.grade({"a.ipynb": b"{"}), "score") == {"a": "", "b": ""}
     assert not (tiny.results / "canvas.csv").exists()
 
 

@@ -12,7 +12,7 @@ from nbgrader.api import Gradebook
 
 from course_tools.assignments.release import student_version
 from course_tools.grading.pipeline import Request, export_class, grade_class
-from course_tools.grading.workspace import Workspace
+from course_tools.grading.record.workspace import Workspace
 from course_tools.layout import Course
 
 REPOSITORY = Path(__file__).parents[3]
@@ -87,10 +87,10 @@ class Tiny:
             cell["source"] = answers.get(cell["id"]) or cell["source"]
         return json.dumps(notebook).encode()
 
-    def zip(self, files, name="download.zip"):
+    def zip(self, files, name="download.zip", packed=(1980, 1, 1, 0, 0, 0)):
         with zipfile.ZipFile(self.root.parent / name, "w") as archive:
             for path, data in files.items():
-                archive.writestr(path, data)
+                archive.writestr(zipfile.ZipInfo(path, packed), data)
         return self.root.parent / name
 
     def file(self, name, data):
@@ -128,6 +128,20 @@ class Tiny:
             if comment:
                 book.find_comment(cell, "tiny", "tiny", student).manual_comment = comment
             book.db.commit()
+
+    def roster(self, text):
+        return self.file("roster.csv", text)
+
+    def due(self, time="2026-10-02 17:00:00 UTC", penalty="zero"):
+        with (self.root / "assignments/nbgrader_config.py").open("a") as config:
+            config.write(f"\nc.LateSubmissionPlugin.penalty_method = {penalty!r}\n")
+        with self.gradebook() as book:
+            book.update_or_create_assignment("tiny", duedate=time)
+
+    def stored(self):
+        """Every file that grading keeps, but for the lock."""
+        paths = (self.root / "assignments").rglob("*")
+        return {p: p.read_bytes() for p in paths if p.is_file() and p.name != "lock"}
 
     def edit(self, cell_id, source):
         notebook = nbformat.read(self.source, 4)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,14 +16,15 @@ from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import make_url, select
 from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, LoggingConfigurable
-from traitlets.config.loader import PyFileConfigLoader
 
+from course_tools.assignments.config import nbgrader_config, working_in
 from course_tools.errors import CourseError
 from course_tools.grading.engine import Graded
-from course_tools.grading.receipts import Receipt
-from course_tools.grading.workspace import Workspace
+from course_tools.grading.record.student import Student
+from course_tools.grading.record.workspace import Workspace
 from course_tools.programs import add_scripts_to_path
 
+OLD_COMMENT = "(On an earlier version of this answer:) "
 # nbgrader's steps log each late student; the report says it better.
 _SILENT = logging.Logger("nbgrader", level=logging.ERROR)
 
@@ -32,12 +33,10 @@ _SILENT = logging.Logger("nbgrader", level=logging.ERROR)
 class Mark:
     """One cell's points, as formgrader has left them."""
 
-    score: float
-    auto_score: float | None
-    max_score: float
+    score: float  # with any extra credit
+    automatic: float | None
+    manual: float | None
     pending: bool
-    overridden: bool
-    over_maximum: bool  # formgrader has a box of its own for extra credit, so this is a slip
 
 
 @dataclass(frozen=True)
@@ -46,9 +45,8 @@ class Marks:
 
     cells: dict[str, Mark]
     comments: dict[str, str]
-    submitted_at: datetime | None
-    seconds_late: float
-    penalty: float
+    timestamp: datetime | None
+    extension: timedelta | None
 
 
 @dataclass(frozen=True)
@@ -58,16 +56,14 @@ class _Layout:
     assignment_id: str
     notebook_id: str
     names: dict[str, str]
-    points: dict[str, float]
+    scored: list[str]
     commented: list[str]
 
 
 @contextmanager
 def open_gradebook(workspace: Workspace) -> Iterator["Gradebook"]:
     folder = workspace.course.assignments
-    config = Config()
-    if (folder / "nbgrader_config.py").is_file():
-        config = PyFileConfigLoader("nbgrader_config.py", str(folder)).load_config()
+    config = nbgrader_config(folder)
     directory = CourseDirectory(config=config, root=str(folder))
     course_id = directory.course_id or "default_course"
     try:
@@ -76,8 +72,9 @@ def open_gradebook(workspace: Workspace) -> Iterator["Gradebook"]:
             yield Gradebook(workspace, book, directory.db_url, config)
     except DatabaseError as error:
         raise CourseError(
-            f"The gradebook cannot be used: {error.orig}. If another nbgrader command is "
-            "running, let it finish and run this one again; what was graded is kept."
+            f"The gradebook in {folder} cannot be used: {error.orig}. Check that the folder can be "
+            "written to and has room, and that no other nbgrader command is running. Then run "
+            "this one again: what was graded is kept."
         ) from error
 
 
@@ -96,7 +93,8 @@ class Gradebook:
 
     def __init__(self, workspace: Workspace, book: api.Gradebook, url: str, config: Config) -> None:
         self._workspace, self._book, self._db = workspace, book, book.db
-        self._name, self._url, self._config = workspace.name, url, config
+        self._name, self._url = workspace.name, url
+        self._settings = LoggingConfigurable(config=config, log=_SILENT)
 
     def register(self, made_up: Collection[str]) -> None:
         """Enter the assignment's cells and points, as `nbgrader generate_assignment` does."""
@@ -130,21 +128,43 @@ class Gradebook:
 
     def due_date(self) -> datetime | None:
         query = select(api.Assignment.duedate).where(api.Assignment.name == self._name)
-        return self._db.scalar(query)
+        return _in_utc(self._db.scalar(query))
 
-    def record(self, student: Receipt, graded: Graded, changed: Collection[str]) -> None:
-        """Save automatic points. Manual marks stay.
+    def marks(self, student_id: str) -> Marks | None:
+        if not (submission := self._submission(student_id)):
+            return None
+        cells = {
+            name: Mark(grade.score, grade.auto_score, grade.manual_score, grade.needs_manual_grade)
+            for name, grade in self._rows(api.Grade, submission)
+        }
+        comments = {
+            name: comment.manual_comment
+            for name, comment in self._rows(api.Comment, submission)
+            if comment.manual_comment
+        }
+        handed_in = submission.assignment
+        return Marks(cells, comments, _in_utc(handed_in.timestamp), handed_in.extension)
 
-        A mark is reopened if its cell has `changed`, or if it overrides a score that now differs.
+    def penalty(self, student_id: str, score: float, seconds_late: float) -> float:
+        """What the course's late policy takes from this score."""
+        if not seconds_late:
+            return 0
+        penalty = self._late_policy.late_submission_penalty(student_id, score, seconds_late)
+        return max(0, min(penalty or 0, score))
+
+    def record(self, student: Student, graded: Graded, changed: Collection[str]) -> None:
+        """Save automatic points. A test whose failure is in doubt gets none, and awaits a mark.
+
+        Marks and comments stay. A mark is reopened if its cell has `changed`, or if it overrides a
+        score that now differs; a comment on a changed cell is labelled as old.
         """
         self._enter(student)
-        student_id = student.student_id
-        submission = self._submission(student_id) or self._new_submission(student_id)
-        automatic: dict[str, float | None] = {v.grade_id: v.points for v in graded.verdicts}
+        submission = self._submission(student.id) or self._new_submission(student.id)
+        automatic = {v.grade_id: None if v.doubt else v.points for v in graded.verdicts}
         automatic |= {answer.grade_id: None if answer.answered else 0 for answer in graded.written}
         for name, grade in self._rows(api.Grade, submission):
             before, grade.auto_score = grade.auto_score, automatic.get(name)
-            if grade.manual_score is None:
+            if grade.manual_score is None and not grade.extra_credit:
                 grade.needs_manual_grade = grade.auto_score is None
             elif name in changed or grade.auto_score != before:
                 grade.needs_manual_grade = True
@@ -155,44 +175,23 @@ class Gradebook:
             if utils.is_solution(cell)
             and cell.metadata.nbgrader.get("checksum") == utils.compute_checksum(cell)
         }
+        unanswered -= {answer.grade_id for answer in graded.written if answer.answered}
         for name, comment in self._rows(api.Comment, submission):
             comment.auto_comment = "No response." if name in unanswered else None
+            if name in changed and comment.manual_comment:
+                text = comment.manual_comment.removeprefix(OLD_COMMENT)
+                comment.manual_comment = OLD_COMMENT + text
         self._db.commit()
 
-    def settle(self, student: Receipt, submitted_at: datetime | None) -> Marks:
-        """Bring a graded student's name, time and penalty up to date, and read their marks."""
-        submission = self._submission(student.student_id)
-        assert submission is not None
-        self._enter(student)
-        handed_in = submission.assignment
-        timestamp = handed_in.timestamp = submitted_at or handed_in.timestamp
-        seconds_late = handed_in.total_seconds_late if handed_in.assignment.duedate else 0
-        if seconds_late:
-            self._db.commit()  # nbgrader's step opens a connection of its own
-            self._run("AssignLatePenalties", nbformat.v4.new_notebook(), student.student_id)
-            self._db.expire_all()
-        else:
-            submission.late_submission_penalty = None
-
-        cells = {
-            name: Mark(
-                score=grade.score,
-                auto_score=grade.auto_score,
-                max_score=self._layout.points[grade.cell_id],
-                pending=grade.needs_manual_grade,
-                overridden=grade.manual_score is not None,
-                over_maximum=(grade.manual_score or 0) > self._layout.points[grade.cell_id],
-            )
-            for name, grade in self._rows(api.Grade, submission)
-        }
-        comments = {
-            name: comment.manual_comment
-            for name, comment in self._rows(api.Comment, submission)
-            if comment.manual_comment
-        }
-        penalty = submission.late_submission_penalty or 0
+    def settle(self, settled: Iterable[tuple[Student, datetime | None, float]]) -> None:
+        """Enter each student's name, time and penalty, so that nbgrader's own pages agree."""
+        for student, time, penalty in settled:
+            self._enter(student)
+            submission = self._submission(student.id)
+            assert submission is not None
+            submission.assignment.timestamp = time and time.astimezone(UTC).replace(tzinfo=None)
+            submission.late_submission_penalty = penalty or None
         self._db.commit()
-        return Marks(cells, comments, timestamp, seconds_late, penalty)
 
     def remove(self, student_ids: Iterable[str]) -> None:
         for student_id in self.student_ids().intersection(student_ids):
@@ -200,19 +199,25 @@ class Gradebook:
             if not self._book.find_student(student_id).submissions:
                 self._book.remove_student(student_id)
 
-    def _enter(self, receipt: Receipt) -> None:
-        student = self._db.get(api.Student, receipt.student_id)
-        if student is None:
-            student = api.Student(id=receipt.student_id)
-            self._db.add(student)
-        if receipt.name and (receipt.on_roster or not student.last_name):
+    def _enter(self, student: Student) -> None:
+        row = self._db.get(api.Student, student.id)
+        if row is None:
+            row = api.Student(id=student.id)
+            self._db.add(row)
+        if student.name and (student.listing or not row.last_name):
             # formgrader writes names into its pages as they are.
-            name = re.sub("[<>]", "", receipt.name)
+            name = re.sub("[<>]", "", student.name)
             last, comma, first = name.partition(", ")
             if not comma:
                 first, _, last = name.rpartition(" ")
-            student.first_name, student.last_name = first, last
-        student.email = receipt.email or student.email
+            row.first_name, row.last_name = first, last
+        row.email = student.identity.email or row.email
+
+    @cached_property
+    def _late_policy(self) -> Any:
+        with working_in(self._workspace.course.assignments):  # a plugin may be a module there
+            step = preprocessors.AssignLatePenalties(parent=self._settings)
+            return step.plugin_class(parent=step)
 
     @cached_property
     def _layout(self) -> _Layout:
@@ -223,7 +228,7 @@ class Gradebook:
             notebook.assignment_id,
             notebook.id,
             names={cell.id: cell.name for cell in scored + commented},
-            points={cell.id: cell.max_score for cell in scored},
+            scored=[cell.id for cell in scored],
             commented=[cell.id for cell in commented],
         )
 
@@ -243,7 +248,7 @@ class Gradebook:
             assignment=api.SubmittedAssignment(
                 assignment_id=layout.assignment_id, student_id=student_id
             ),
-            grades=[api.Grade(cell_id=cell_id) for cell_id in layout.points],
+            grades=[api.Grade(cell_id=cell_id) for cell_id in layout.scored],
             comments=[api.Comment(cell_id=cell_id) for cell_id in layout.commented],
         )
         self._db.add(submission)
@@ -257,10 +262,11 @@ class Gradebook:
         query = select(table).where(table.cell_id.in_(names), table.notebook_id == submission.id)
         return [(names[row.cell_id], row) for row in self._db.scalars(query)]
 
-    def _run(
-        self, step: str, notebook: nbformat.NotebookNode, student_id: str = ""
-    ) -> nbformat.NotebookNode:
-        names = {"assignment": self._name, "notebook": self._name, "student": student_id}
-        parent = LoggingConfigurable(config=self._config, log=_SILENT)
-        preprocessor = getattr(preprocessors, step)(parent=parent)
-        return preprocessor.preprocess(notebook, {"nbgrader": names | {"db_url": self._url}})[0]
+    def _run(self, step: str, notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+        names = {"assignment": self._name, "notebook": self._name, "db_url": self._url}
+        preprocessor = getattr(preprocessors, step)(parent=self._settings)
+        return preprocessor.preprocess(notebook, {"nbgrader": names})[0]
+
+
+def _in_utc(moment: datetime | None) -> datetime | None:
+    return moment and moment.replace(tzinfo=UTC)

@@ -1,6 +1,6 @@
 """Where one assignment's student work is kept, and how it is written safely."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,16 +43,16 @@ class Workspace:
         return sorted(folder.parent.name for folder in folders if folder.is_dir())
 
     @contextmanager
-    def locked(self, on_wait: Callable[[], None]) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Hold the course's lock, which the system releases however this process ends."""
         import fcntl  # absent on Windows, where the other commands must still load
 
-        self.receipts.mkdir(parents=True, exist_ok=True)
+        self.receipts.parent.mkdir(exist_ok=True)
         with (self.receipts.parent / "lock").open("w") as lock:
             try:
                 fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except OSError:
-                on_wait()
+                print("Waiting for another run to finish.", flush=True)
                 fcntl.lockf(lock, fcntl.LOCK_EX)
             yield
 

@@ -1,0 +1,126 @@
+"""Fills a student's folder in `submitted/` without losing what was there."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from course_tools.errors import CourseError
+from course_tools.grading.engine import Assignment, NeedsAttention, OtherAssignment
+from course_tools.grading.intake.choice import Choice, choose
+from course_tools.grading.intake.matching import Parcel
+from course_tools.grading.intake.succession import Outcome, succeed
+from course_tools.grading.lms.folders import FOLDERS
+from course_tools.grading.record.class_record import ClassRecord
+from course_tools.grading.record.files import TIMESTAMP, Entry, digest, handed_in
+from course_tools.grading.record.identity import safe_name
+from course_tools.grading.record.lateness import read_timestamp
+from course_tools.grading.record.student import Delivery, Student
+from course_tools.grading.record.workspace import Workspace
+from course_tools.grading.times import read_time
+
+
+def store(parcel: Parcel, assignment: Assignment, record: ClassRecord, behind: bool) -> Outcome:
+    """Copy a parcel to `submitted/`, unless later work is there."""
+    folder, entries = record.workspace.submitted(parcel.student.id), parcel.entries
+    choice = None
+    with suppress(NeedsAttention):  # grading will meet the same fault, and record it
+        choice = choose(assignment, (entry for entry in entries if entry.path != TIMESTAMP))
+    delivery = _delivery(parcel, entries, choice)
+    before = _as_found(parcel.student, folder)
+    outcome, student = succeed(before, delivery, behind)
+    if outcome is Outcome.SUPERSEDED and choice and _is_other_work(assignment, folder):
+        # It came from another assignment's download, whose numbers say nothing about this one's.
+        before = replace(before, deliveries=before.deliveries[:-1])
+        outcome, student = succeed(before, delivery, behind)
+        outcome = Outcome.RESTORED if outcome is Outcome.UNCHANGED else outcome
+
+    if outcome in (Outcome.NEW, Outcome.RESTORED):
+        if not folder.exists():
+            record.save(parcel.student)  # or a kill could leave files without their owner's name
+        left_out = _fill(record.workspace, student.id, entries, choice, keep_time=not parcel.source)
+        student = student.with_delivery(student.deliveries[-1], left_out=left_out)
+    record.save(student)
+    return outcome
+
+
+def _delivery(parcel: Parcel, entries: list[Entry], choice: Choice | None) -> Delivery:
+    claims, time = parcel.claims, None
+    for stamp in (entry for entry in entries if entry.path == TIMESTAMP):
+        with suppress(CourseError, ValueError):  # the results will say what is wrong with it
+            time = read_time(stamp.read().decode("utf-8-sig").strip(), UTC)
+    orders = [claim.order for claim in claims if claim.order is not None]
+    marks = [claim.late for claim in claims if claim.late is not None]
+    graded = next((i for i, entry in enumerate(entries) if choice and entry is choice.entry), 0)
+    return Delivery(
+        digest(entries),
+        parcel.source,
+        max(orders, default=int(time.timestamp()) if time else None),
+        parcel.chosen,
+        late=any(marks) if marks else None,
+        time=time,
+        taken_in=datetime.now(UTC),
+        lms_file=claims[graded].lms_file,
+    )
+
+
+def _as_found(student: Student, folder: Path) -> Student:
+    """The student's history, with what only their folder can tell."""
+    if not folder.is_dir():
+        return replace(student, deliveries=())
+    time = None
+    with suppress(ValueError):
+        time = read_timestamp(folder)
+    if not student.deliveries:  # nbgrader's own `collect` put it there
+        order = int(time.timestamp()) if time else None
+        student = replace(
+            student, deliveries=(Delivery(digest(handed_in(folder)), FOLDERS, order),)
+        )
+    return student.with_delivery(student.handed_in, time=student.handed_in.time or time)
+
+
+def _is_other_work(assignment: Assignment, folder: Path) -> bool:
+    try:
+        choose(assignment, handed_in(folder))
+    except NeedsAttention as error:
+        return isinstance(error, OtherAssignment)
+    return False
+
+
+def _fill(
+    workspace: Workspace,
+    student_id: str,
+    entries: list[Entry],
+    choice: Choice | None,
+    keep_time: bool,
+) -> dict[str, str]:
+    """Put the files in place, the chosen one under nbgrader's name. Return what was left out."""
+    folder = workspace.submitted(student_id)
+    draft = folder.with_name(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    if choice:
+        (draft / workspace.notebook_name).write_bytes(choice.data)
+    left_out = {}
+    for entry in entries:
+        if choice and entry is choice.entry and entry.suffix != ".zip":
+            continue
+        try:
+            _unused(draft / safe_name(entry.path)).write_bytes(entry.read())
+        except CourseError as error:
+            left_out[entry.path] = str(error)
+    if keep_time and (folder / TIMESTAMP).is_file() and not (draft / TIMESTAMP).exists():
+        shutil.copyfile(folder / TIMESTAMP, draft / TIMESTAMP)
+
+    if folder.exists():
+        (workspace.receipts / "replaced").mkdir(parents=True, exist_ok=True)
+        shutil.move(folder, _unused(workspace.receipts / "replaced" / student_id))
+    draft.rename(folder)
+    return left_out
+
+
+def _unused(path: Path) -> Path:
+    copies = (path.with_stem(f"{path.stem} ({n})") if n > 1 else path for n in count(1))
+    return next(copy for copy in copies if not copy.exists())

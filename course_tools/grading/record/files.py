@@ -1,0 +1,103 @@
+"""A student's files, listed and read within limits."""
+
+import hashlib
+import os
+import stat
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from course_tools.errors import CourseError
+from course_tools.grading.engine import MAX_NOTEBOOK_BYTES
+
+MAX_FILES = 100_000
+TIMESTAMP = "timestamp.txt"  # nbgrader's record of when the work came in
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One file of a download, or of a student's folder."""
+
+    parts: tuple[str, ...]
+    size: int
+    open: Callable[[], bytes]
+    packed: datetime | None = None  # its time in a zip
+
+    @property
+    def path(self) -> str:
+        return "/".join(self.parts)
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.parts[-1]).suffix.lower()
+
+    @property
+    def may_be_notebook(self) -> bool:
+        """Going by its name. Mail programs and browsers add endings such as `.txt`."""
+        return self.suffix == ".zip" or ".ipynb" in self.parts[-1].lower()
+
+    def read(self) -> bytes:
+        """Raises CourseError if this one file cannot be had."""
+        if self.size > MAX_NOTEBOOK_BYTES:
+            raise CourseError(
+                f"It is over the limit of {MAX_NOTEBOOK_BYTES / 10**6:.0f} MB. "
+                "Ask for the notebook with its outputs cleared."
+            )
+        return self.open()
+
+
+def folder_entries(folder: Path) -> list[Entry]:
+    entries = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not is_clutter(name)]
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        for path in (Path(parent, name) for name in files + links if not is_clutter(name)):
+            parts = tuple(map(tidy, path.relative_to(folder).parts))
+            entries.append(Entry(parts, path.lstat().st_size, partial(_read_file, path)))
+        refuse_if(len(entries) > MAX_FILES, str(folder), f"it has over {MAX_FILES:,} files")
+    return sorted(entries, key=lambda entry: entry.parts)
+
+
+def handed_in(folder: Path) -> list[Entry]:
+    return [entry for entry in folder_entries(folder) if entry.path != TIMESTAMP]
+
+
+def digest(entries: Iterable[Entry]) -> str:
+    """Changes with the files' contents, and not with their names or order."""
+    contents = []
+    for entry in entries:
+        try:
+            contents.append(hashlib.sha256(entry.read()).digest())
+        except CourseError as error:
+            contents.append(f"{entry.size} {error}".encode())
+    return hashlib.sha256(b"".join(sorted(contents))).hexdigest()
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name in ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+def tidy(name: str) -> str:
+    """macOS writes an accent as a character of its own."""
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
+def refuse_if(condition: bool, label: str, reason: str) -> None:
+    if condition:
+        raise CourseError(
+            f"{label} is refused: {reason}. Check where it came from, and grade a copy "
+            "that holds only the students' work."
+        )
+
+
+def _read_file(path: Path) -> bytes:
+    # A link could lead to the solutions or to a classmate's work.
+    if not stat.S_ISREG(path.lstat().st_mode):
+        raise CourseError("It is a link or a device, not an ordinary file.")
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise CourseError(f"It cannot be read: {error.strerror}.") from error
