@@ -12,7 +12,7 @@ from skimage import feature
 from timing import best_time, duration, hardware, peak_megabytes, print_table
 
 from course_lib import BagOfWords, colour_histogram, hog, load, photograph
-from course_lib.validation import Array
+from course_lib._support.validation import Array
 
 
 def skimage_hog(images: Array, cell: int) -> Array:

@@ -28,7 +28,7 @@ from timing import duration, hardware, peak_megabytes, print_table
 
 import course_lib as cl
 from course_lib import nuisances, toy
-from course_lib.validation import Array
+from course_lib._support.validation import Array
 
 SMALL = 100
 K = 10

@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from timing import best_time, duration, hardware, print_table
 
 from course_lib import Dataset, LinearClassifier, flatten, load, minibatches
-from course_lib.validation import Array
+from course_lib._support.validation import Array
 
 TARGET = 0.40
 STEPS, BATCH_SIZE = 1000, 256

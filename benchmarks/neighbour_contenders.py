@@ -13,7 +13,7 @@ import numpy as np
 from timing import best_time
 
 from course_lib import KNearestNeighbors, cross_validate_k, load, stratified_folds
-from course_lib.validation import Array
+from course_lib._support.validation import Array
 
 K = 10
 KS = [1, 3, 5, 8, 10, 12, 15, 20, 50, 100]

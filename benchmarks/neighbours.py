@@ -22,7 +22,7 @@ from neighbour_contenders import SEARCHES, VALIDATIONS, K, course_lib_search
 from timing import duration, hardware, peak_megabytes, print_table
 
 from course_lib import load, plain_neighbours
-from course_lib.validation import Array
+from course_lib._support.validation import Array
 
 KERNELS = ("automatic", "Haswell", "SkylakeX")
 CHECKED_QUERIES = 10

@@ -13,9 +13,9 @@ import numpy as np
 from timing import best_time, duration, hardware, print_table
 
 from course_lib import KNearestNeighbors, load
+from course_lib._fast.search.blocks import blocks
+from course_lib._support.validation import Array, as_labels, as_matrix
 from course_lib.distances import length_function
-from course_lib.search.blocks import blocks
-from course_lib.validation import Array, as_labels, as_matrix
 
 BLOCK_ENTRIES = 2**22
 CACHED_ENTRIES = 2**17

@@ -33,8 +33,8 @@ from course_lib import (
     standardize,
     stratified_split,
 )
+from course_lib._support.validation import Array
 from course_lib.datasets import DataError
-from course_lib.validation import Array
 
 RESULTS = Path(__file__).with_suffix(".npz")
 SUBSET = 5000  # images for validation, for cross-validation, and for the random searches

@@ -16,7 +16,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.validation import Array, as_floats
+from course_lib._support.validation import Array, as_floats
 
 Rule: TypeAlias = Callable[[Array], Array]
 Operand: TypeAlias = "Node | ArrayLike"

@@ -5,17 +5,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.batch_objective import batch_objective
-from course_lib.batching import by_blocks
-from course_lib.expectations import Expectations
-from course_lib.history import History
-from course_lib.images import standardize
-from course_lib.linear import linear_scores
-from course_lib.losses import hinge_from_scores, softmax_from_scores
-from course_lib.metrics import accuracy
-from course_lib.optimizers import sgd
-from course_lib.scaling import input_scaling
-from course_lib.validation import (
+from course_lib._fast.batch_objective import batch_objective
+from course_lib._support.batching import by_blocks
+from course_lib._support.expectations import Expectations
+from course_lib._support.scaling import input_scaling
+from course_lib._support.validation import (
     MAX_CLASSES,
     Array,
     as_labels,
@@ -24,6 +18,12 @@ from course_lib.validation import (
     check_fitted,
     check_range,
 )
+from course_lib.history import History
+from course_lib.images import standardize
+from course_lib.linear import linear_scores
+from course_lib.losses import hinge_from_scores, softmax_from_scores
+from course_lib.metrics import accuracy
+from course_lib.optimizers import sgd
 
 LOSSES = {"softmax": softmax_from_scores, "hinge": hinge_from_scores}
 FINAL_STEP = 0.02  # the last step size, as a fraction of the first

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_lib._fast.search import neighbours_in_other_folds
+from course_lib._support.validation import Array, as_labels, as_matrix
 from course_lib.knn import check_k, majority_vote
-from course_lib.search import neighbours_in_other_folds
 from course_lib.splits import stratified_folds
-from course_lib.validation import Array, as_labels, as_matrix
 
 
 def cross_validate_k(

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.validation import Array, as_floats, as_matrix
+from course_lib._support.validation import Array, as_floats, as_matrix
 
 METRICS = ("l1", "l2")
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.optimizers import Objective
-from course_lib.validation import (
+from course_lib._support.validation import (
     Array,
     as_floats,
     as_loss_and_gradient,
@@ -16,6 +15,7 @@ from course_lib.validation import (
     check_function,
     check_positive,
 )
+from course_lib.optimizers import Objective
 
 # Too long a step meets curvature and kinks, too short a one rounding, so several are tried.
 STEPS = (1e-5, 1e-4, 1e-6, 1e-3, 1e-7, 1e-8)

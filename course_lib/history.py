@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from course_lib.validation import Array, NotFiniteError, check_count
+from course_lib._support.validation import Array, NotFiniteError, check_count
 
 BLOW_UP = 1e6  # a run is stopped once its loss has grown this many times over
 

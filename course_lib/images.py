@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.batching import by_blocks, row_blocks
-from course_lib.validation import Array, as_matrix, as_numbers
+from course_lib._support.batching import by_blocks, row_blocks
+from course_lib._support.validation import Array, as_matrix, as_numbers
 
 LUMINANCE = (0.299, 0.587, 0.114)  # how bright red, green and blue look (ITU-R BT.601)
 

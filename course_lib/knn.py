@@ -8,11 +8,18 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_lib._fast.search import find_neighbours
+from course_lib._support.expectations import Expectations
+from course_lib._support.validation import (
+    Array,
+    as_array,
+    as_labels,
+    as_matrix,
+    check_count,
+    check_fitted,
+)
 from course_lib.distances import check_metric, distances_one_loop
-from course_lib.expectations import Expectations
 from course_lib.metrics import accuracy
-from course_lib.search import find_neighbours
-from course_lib.validation import Array, as_array, as_labels, as_matrix, check_count, check_fitted
 
 
 def plain_neighbours(

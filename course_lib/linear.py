@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.validation import Array, as_numbers, as_weights_and_examples
+from course_lib._support.validation import Array, as_numbers, as_weights_and_examples
 
 
 def binary_scores(w: ArrayLike, X: ArrayLike, b: ArrayLike = 0.0) -> Array:

@@ -7,8 +7,7 @@ whatever model made them; `hinge_loss` and `softmax_loss` start from the weights
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.penalties import l2_penalty
-from course_lib.validation import (
+from course_lib._support.validation import (
     Array,
     as_floats,
     as_scores,
@@ -17,6 +16,7 @@ from course_lib.validation import (
     check_positive,
     check_range,
 )
+from course_lib.penalties import l2_penalty
 
 
 def zero_one_loss(scores: ArrayLike, y: ArrayLike) -> float:

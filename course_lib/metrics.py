@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.validation import Array, as_labels, as_numbers, check_count
+from course_lib._support.validation import Array, as_labels, as_numbers, check_count
 
 MAX_TABLE_CLASSES = 25_000  # a confusion matrix this large takes 5 GB
 

@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.validation import (
+from course_lib._support.validation import (
     Array,
     as_floats,
     as_numbers,

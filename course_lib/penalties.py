@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.validation import Array, as_floats, check_range
+from course_lib._support.validation import Array, as_floats, check_range
 
 
 def l2_penalty(W: ArrayLike, reg: float = 1.0) -> tuple[float, Array]:

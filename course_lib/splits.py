@@ -11,7 +11,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.validation import Array, as_array, as_numbers
+from course_lib._support.validation import Array, as_array, as_numbers
 
 
 def stratified_folds(y: ArrayLike, folds: int = 5, seed: int = 0) -> list[Array]:

@@ -7,7 +7,7 @@ standard deviation of the scatter.
 
 import numpy as np
 
-from course_lib.validation import Array, check_count, check_range
+from course_lib._support.validation import Array, check_count, check_range
 
 
 def blobs(

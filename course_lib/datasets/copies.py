@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from course_lib._support.validation import Array
 from course_lib.datasets.errors import note
-from course_lib.validation import Array
 
 
 def without_copies(

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from course_lib._support.validation import check_positive
 from course_lib.datasets.preparation import Preparation, Scale
 from course_lib.splits import stratified_indices
-from course_lib.validation import check_positive
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,10 +8,10 @@ from types import ModuleType
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
+from course_lib._support.validation import Array
 from course_lib.datasets import errors
 from course_lib.datasets.errors import DataError, check_limit
 from course_lib.datasets.preparation import WHITE, Bands, chosen_bands, float_type
-from course_lib.validation import Array
 
 Tag = ExifTags.Base
 

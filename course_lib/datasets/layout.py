@@ -5,9 +5,9 @@ from collections import Counter
 
 import numpy as np
 
+from course_lib._support.validation import Array
 from course_lib.datasets.errors import DataError, listing, shown
 from course_lib.datasets.sources import Name
-from course_lib.validation import Array
 
 VALIDATION = "validation|validate|valid|val|evaluation|eval|dev"
 FILLERS = "dataset|data|set|images|imgs|s"

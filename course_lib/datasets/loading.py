@@ -9,6 +9,8 @@ from itertools import chain
 from numbers import Integral
 from pathlib import Path
 
+from course_lib._support.progress import progress
+from course_lib._support.validation import Array
 from course_lib.datasets.cache import cached
 from course_lib.datasets.dataset import Dataset
 from course_lib.datasets.downloads import DOWNLOADS, fetch
@@ -19,8 +21,6 @@ from course_lib.datasets.pictures import Album, Size, stack
 from course_lib.datasets.preparation import Bands
 from course_lib.datasets.reading import not_loaded, read_files
 from course_lib.datasets.sources import files_in
-from course_lib.progress import progress
-from course_lib.validation import Array
 
 Location = str | os.PathLike[str]
 NAMES = ("sample", *DOWNLOADS)

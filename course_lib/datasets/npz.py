@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from course_lib.batching import by_blocks, row_blocks
+from course_lib._support.batching import by_blocks, row_blocks
+from course_lib._support.validation import Array
 from course_lib.datasets.assembly import Loaded, assemble
 from course_lib.datasets.errors import DataError, check_image_bytes, note
 from course_lib.datasets.layout import for_testing, split_named
 from course_lib.datasets.preparation import Bands, Preparation, chosen_bands
 from course_lib.datasets.sources import DAMAGE, unreadable
 from course_lib.datasets.value_range import Survey
-from course_lib.validation import Array
 
 # An array's name is one of these words, the first preferred, with or without one for its split.
 IMAGE_WORDS = ("x", "images", "image", "imgs", "img", "pictures", "inputs", "features", "data")

@@ -9,14 +9,14 @@ from pathlib import PurePath
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
+from course_lib._support.progress import progress
+from course_lib._support.validation import Array
 from course_lib.datasets.errors import DataError, check_image_bytes, listing, shown
 from course_lib.datasets.formats import Raster, decode
 from course_lib.datasets.preparation import Preparation
 from course_lib.datasets.sources import File, Name
 from course_lib.datasets.transparency import best_background, hidden_shares, laid_on
 from course_lib.datasets.value_range import Survey
-from course_lib.progress import progress
-from course_lib.validation import Array
 
 Size = tuple[int, int]  # height, width
 

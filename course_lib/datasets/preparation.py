@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from course_lib._support.validation import Array
 from course_lib.datasets.errors import DataError
-from course_lib.validation import Array
 
 Scale = tuple[float, float]  # the values that become 0 and 255
 Bands = tuple[int, ...]  # counted from 1

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from course_lib._support.progress import progress
 from course_lib.datasets.assembly import Loaded, assemble
 from course_lib.datasets.errors import DataError, note, shown
 from course_lib.datasets.label_tables import Labelling, is_table, labels_from_tables
@@ -13,7 +14,6 @@ from course_lib.datasets.pictures import Album, Size
 from course_lib.datasets.preparation import Bands, Preparation
 from course_lib.datasets.records import Records
 from course_lib.datasets.sources import Name, files_in
-from course_lib.progress import progress
 from course_lib.splits import first_copies
 
 

@@ -7,12 +7,12 @@ import re
 
 import numpy as np
 
+from course_lib._support.validation import Array
 from course_lib.datasets import errors
 from course_lib.datasets.assembly import Loaded, assemble
 from course_lib.datasets.embedded import FASHION_CLASSES
 from course_lib.datasets.errors import DataError, check_image_bytes, check_limit, listing
 from course_lib.datasets.sources import DAMAGE, File, Name
-from course_lib.validation import Array
 
 CIFAR_FILE = re.compile(r"(data_batch_\d+|test_batch)\.bin|batches\.meta\.txt", re.I)
 IDX_FILE = re.compile(r"(.*?)[-_.]?(images[-.]idx3|labels[-.]idx1)-ubyte(\.gz)?", re.I)

@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import Image
 
+from course_lib._support.validation import Array
 from course_lib.datasets.preparation import WHITE
-from course_lib.validation import Array
 
 BACKGROUNDS = (WHITE, 0, 128, 192, 64)  # grey levels, the most wanted first
 # Ink hardly shows on the background that is the nearest in all of red, green and blue.

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from course_lib._support.validation import Array
 from course_lib.datasets.preparation import Preparation, Scale
-from course_lib.validation import Array
 
 NO_DATA = (-999, -9999, -99999, -32767, -32768, -(2**31))  # customary marks for a missing value
 HUGE = 1e19  # and so is anything beyond this, such as netCDF's 9.97e36

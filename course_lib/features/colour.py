@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_lib._support.validation import Array, check_count, check_range
 from course_lib.features.counting import as_images, check_grid, in_batches, region_histograms
-from course_lib.validation import Array, check_count, check_range
 
 MAX_COLOURS = 4096
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.batching import by_blocks
-from course_lib.validation import Array, as_numbers, check_count
+from course_lib._support.batching import by_blocks
+from course_lib._support.validation import Array, as_numbers, check_count
 
 BATCH_SIZE = 2**16  # numbers worked on at once: few enough to stay in the cache
 

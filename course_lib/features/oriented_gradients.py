@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
+from course_lib._support.validation import Array, check_count
 from course_lib.features.counting import as_images, in_batches, region_histograms
-from course_lib.validation import Array, check_count
 
 BLOCK = 2  # cells along the side of a block
 CAP = 0.2  # the most that one bin may keep of a block of length 1

@@ -5,9 +5,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_lib._support.validation import Array, as_floats, as_matrix, check_count, check_fitted
 from course_lib.features.counting import as_images, check_grid, in_batches, region_histograms
 from course_lib.features.oriented_gradients import count_cells, hog_blocks
-from course_lib.validation import Array, as_floats, as_matrix, check_count, check_fitted
 
 PATCHES_PER_WORD = 200  # how many patches the vocabulary is learned from
 

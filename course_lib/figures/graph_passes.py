@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from course_lib._support.validation import Array
 from course_lib.autodiff import Node
-from course_lib.validation import Array
 
 SYMBOLS = {"*": "×", "-": "−", "/": "÷", "neg": "−", "T": "transpose", "**2": "square"}
 INFIX = ("+", "-", "*", "/", "@")

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import course_lib as cl
-from course_lib.batch_objective import batch_objective
+from course_lib._fast.batch_objective import batch_objective
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage
 
 import course_lib as cl
-from course_lib.batching import BLOCK_SIZE, by_blocks
+from course_lib._support.batching import BLOCK_SIZE, by_blocks
 from course_lib.checks import observe
 
 

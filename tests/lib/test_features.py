@@ -21,7 +21,7 @@ from course_lib import (
     orientation_histograms,
     photograph,
 )
-from course_lib.validation import NotFittedError
+from course_lib._support.validation import NotFittedError
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 

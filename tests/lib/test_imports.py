@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 FOR_MATHEMATICS = {"chardet", "numpy", "PIL", "pooch", "threadpoolctl", "tqdm"}
+PRIVATE = ("course_lib._support.", "course_lib._fast.")  # each module in these is a part
 FOR_FIGURES = {"IPython", "ipywidgets", "matplotlib"}
 
 
@@ -25,8 +26,9 @@ def imports_in(path):
 
 
 def part_of(name):
-    """`course_lib.search` for anything in that folder or module, and `numpy` for all of NumPy."""
-    return ".".join(name.split(".")[: 2 if name.startswith("course_lib.") else 1])
+    """`course_lib.features` for anything in that folder or module, and `numpy` for all of NumPy."""
+    depth = 3 if name.startswith(PRIVATE) else 2 if name.startswith("course_lib.") else 1
+    return ".".join(name.split(".")[:depth])
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +39,7 @@ def uses():
         part = part_of(".".join(path.relative_to(ROOT).with_suffix("").parts))
         names = set(map(part_of, imports_in(path))) - sys.stdlib_module_names - {part}
         uses.setdefault(part, set()).update(names)
-    assert "course_lib.validation" in uses["course_lib.losses"]
+    assert "course_lib._support.validation" in uses["course_lib.losses"]
     return uses
 
 
@@ -60,4 +62,4 @@ def test_the_mathematics_imports_no_figures_and_no_checks(uses):
 
 def test_no_parts_import_each_other_in_a_circle(uses):
     order = list(TopologicalSorter(uses).static_order())
-    assert order.index("course_lib.validation") < order.index("course_lib.classifier")
+    assert order.index("course_lib._support.validation") < order.index("course_lib.classifier")

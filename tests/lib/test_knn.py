@@ -22,7 +22,7 @@ from course_lib import (
     stratified_folds,
     stratified_split,
 )
-from course_lib.validation import NotFittedError
+from course_lib._support.validation import NotFittedError
 
 SCIPY_NAMES = {"l1": "cityblock", "l2": "euclidean"}
 X, y = np.arange(12.0).reshape(6, 2), np.array([0, 1, 0, 1, 0, 1])

@@ -20,7 +20,7 @@ from course_lib import (
     random_layers,
     toy,
 )
-from course_lib.validation import NotFittedError
+from course_lib._support.validation import NotFittedError
 
 quick = settings(max_examples=25, deadline=None, derandomize=True)
 

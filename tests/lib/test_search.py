@@ -10,12 +10,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from course_lib import KNearestNeighbors, load, plain_neighbours, progress, stratified_folds
-from course_lib.search import blocks, find_neighbours, folds, neighbours_in_other_folds, pruning
-from course_lib.search.bounds import Frame, GroupSumBound, ProjectionBound, all_bounds
-from course_lib.search.directions import correlated_groups, principal_directions
-from course_lib.search.measuring import measure_table, squared_byte_table
-from course_lib.search.strategy import choose_bound
+from course_lib import KNearestNeighbors, load, plain_neighbours, stratified_folds
+from course_lib._fast.search import (
+    blocks,
+    find_neighbours,
+    folds,
+    neighbours_in_other_folds,
+    pruning,
+)
+from course_lib._fast.search.bounds import Frame, GroupSumBound, ProjectionBound, all_bounds
+from course_lib._fast.search.directions import correlated_groups, principal_directions
+from course_lib._fast.search.measuring import measure_table, squared_byte_table
+from course_lib._fast.search.strategy import choose_bound
+from course_lib._support import progress
 
 METRICS = ["l1", "l2"]
 PATTERNS = ["noise", "smooth", "duplicates", "near copies", "extremes", "constant", "two clouds"]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from course_lib.search.measuring import measure_table, squared_byte_table
-from course_lib.validation import Array
+from course_lib._fast.search.measuring import measure_table, squared_byte_table
+from course_lib._support.validation import Array
 
 SHORT_ROW = 32  # rows this short are quicker to sort whole
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from course_lib.search.blocks import blocks
-from course_lib.search.bounds import Bound
-from course_lib.validation import Array
+from course_lib._fast.search.blocks import blocks
+from course_lib._fast.search.bounds import Bound
+from course_lib._support.validation import Array
 
 MAX_LAYERS = 16
 

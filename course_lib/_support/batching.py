@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from course_lib.progress import progress
+from course_lib._support.progress import progress
 
 BLOCK_SIZE = 2**18  # numbers worked on at once: few enough to stay in the cache
 

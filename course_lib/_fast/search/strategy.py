@@ -5,15 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from course_lib.progress import progress
-from course_lib.search.blocks import Workers, all_cores, blocks
-from course_lib.search.bounds import Bound, Frame, GroupSumBound, ProjectionBound, all_bounds
-from course_lib.search.brute_force import brute_force, smallest, uses_byte_products
-from course_lib.search.directions import correlated_groups, principal_directions
-from course_lib.search.measuring import measure_table
-from course_lib.search.number_kinds import comparable
-from course_lib.search.pruning import SHARE_OF_PRODUCTS, affordable_share, pruned_search
-from course_lib.validation import Array
+from course_lib._fast.search.blocks import Workers, all_cores, blocks
+from course_lib._fast.search.bounds import Bound, Frame, GroupSumBound, ProjectionBound, all_bounds
+from course_lib._fast.search.brute_force import brute_force, smallest, uses_byte_products
+from course_lib._fast.search.directions import correlated_groups, principal_directions
+from course_lib._fast.search.measuring import measure_table
+from course_lib._fast.search.number_kinds import comparable
+from course_lib._fast.search.pruning import SHARE_OF_PRODUCTS, affordable_share, pruned_search
+from course_lib._support.progress import progress
+from course_lib._support.validation import Array
 
 # Learning summaries takes time, which only enough queries, pairs and features pay back.
 WORTH_SUMMARIES = {"l1": (64, 500_000, 64), "l2": (512, 15_000_000, 128)}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from course_lib.validation import Array
+from course_lib._support.validation import Array
 
 
 def principal_directions(sample: Array, count: int) -> Array:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from course_lib.search.blocks import blocks
-from course_lib.validation import Array
+from course_lib._fast.search.blocks import blocks
+from course_lib._support.validation import Array
 
 LARGEST_FLOAT = 1e140  # squares of differences, summed, stay finite
 FLOAT64_WHOLE = 2**50  # whole numbers up to here are exact in float64 and have distinct roots

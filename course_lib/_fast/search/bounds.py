@@ -8,8 +8,8 @@ from typing import Protocol
 
 import numpy as np
 
-from course_lib.search.blocks import blocks
-from course_lib.validation import Array
+from course_lib._fast.search.blocks import blocks
+from course_lib._support.validation import Array
 
 TERMS = 256  # long sums are cut into pieces of this length, which keeps their error small
 FLOOR = 2.0**-60  # phi: added to each squared length, so that underflow cannot matter

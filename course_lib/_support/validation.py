@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from course_lib.batching import BLOCK_SIZE, row_blocks
+from course_lib._support.batching import BLOCK_SIZE, row_blocks
 
 Array = NDArray[Any]
 

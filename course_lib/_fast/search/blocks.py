@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from course_lib.progress import progress
+from course_lib._support.progress import progress
 
 Result = TypeVar("Result")
 

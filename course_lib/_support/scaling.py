@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from course_lib._support.validation import Array
 from course_lib.images import feature_statistics, standardize
-from course_lib.validation import Array
 
 
 def input_scaling(X: Array, shape: tuple[int, ...]) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.validation import Array, as_labels, as_matrix
+from course_lib._support.validation import Array, as_labels, as_matrix
 
 GLANCE = 8  # examples enough to tell what scale pixels are on
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from course_lib.search.blocks import blocks
-from course_lib.validation import Array
+from course_lib._fast.search.blocks import blocks
+from course_lib._support.validation import Array
 
 FLOAT32_WHOLE = 2**24  # float32 holds every whole number up to here
 EXACT_TERMS = FLOAT32_WHOLE // 128**2  # so this many products of centred bytes add up exactly

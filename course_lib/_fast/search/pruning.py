@@ -6,11 +6,11 @@ and an example whose *bound* is beyond it cannot be a neighbour. Measure only th
 
 import numpy as np
 
-from course_lib.search.bound_table import BoundTable
-from course_lib.search.bounds import Bound
-from course_lib.search.brute_force import brute_force, uses_byte_products
-from course_lib.search.measuring import measure_pairs
-from course_lib.validation import Array
+from course_lib._fast.search.bound_table import BoundTable
+from course_lib._fast.search.bounds import Bound
+from course_lib._fast.search.brute_force import brute_force, uses_byte_products
+from course_lib._fast.search.measuring import measure_pairs
+from course_lib._support.validation import Array
 
 # Picking out and measuring this share of the pairs takes about as long as doing them all...
 SHARE_OF_PRODUCTS = 0.05  # ...by a matrix product

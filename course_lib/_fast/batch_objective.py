@@ -13,9 +13,9 @@ from contextlib import contextmanager
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from course_lib._support.validation import Array
 from course_lib.optimizers import BatchObjective
 from course_lib.penalties import l2_penalty
-from course_lib.validation import Array
 
 LARGE_BATCH = 2**19  # numbers in a batch from which a second thread pays for itself
 TILE_ROWS, TILE_COLUMNS = 32, 512  # BLAS multiplies tiles this small without copying them first

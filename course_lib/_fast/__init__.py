@@ -1,0 +1,1 @@
+"""Tuned versions of the slow parts. Each is tested to agree with the plain version it serves."""

@@ -1,0 +1,1 @@
+"""What the chapters do not teach: argument checks, working in blocks, and progress bars."""
