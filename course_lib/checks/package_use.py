@@ -29,6 +29,11 @@ class PackageUse:
 
     def record(self, statement: ast.stmt) -> None:
         self._unread.append(statement)
+        match statement:  # `%run helper.py` is much like `from helper import *`
+            case ast.Expr(ast.Call(_, [ast.Constant("run"), ast.Constant(str(line))])):
+                scripts = {word.removesuffix(".py") for word in line.split()}
+                self._starred.update(filter(_own_files, scripts))
+                self._imports_others |= bool(self._starred)
         self._imports_others |= not self.allowed.issuperset(imported_packages(statement))
 
     def forbidden_for(self, name: str) -> list[str]:

@@ -143,6 +143,7 @@ def test_the_visible_check_gives_the_same_verdicts(package):
 
 def test_the_visible_check_follows_a_student_who_mends_the_answer(tmp_path):
     (tmp_path / "theirs.py").write_text(IMPORT)
+    (tmp_path / "script.py").write_text(f"{IMPORT} as logistic")
     (tmp_path / "mine.py").write_text(f"import numpy as np\n{OWN.replace('sigmoid', 'expit')}")
     steps = [
         (f"{IMPORT}\n{BORROWED}", False),  # above the opening cell
@@ -150,6 +151,7 @@ def test_the_visible_check_follows_a_student_who_mends_the_answer(tmp_path):
         (f"%%time\n{BORROWED}", False),
         ("from mine import expit", True),
         ("from theirs import expit", False),
+        ("%run script.py\ndef sigmoid(x):\n    return logistic(x)", False),
         (SETUP.replace('"numpy"', '"numpy", "scipy"'), True),
     ]
     cells = [cell for source, _ in steps for cell in (source, TEST)]
