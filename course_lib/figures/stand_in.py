@@ -6,11 +6,10 @@ when the widget is dead. So a hidden copy of the picture follows, and a style sh
 
 import html
 
-WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
 LIVE = "course-live"  # the CSS class of a working widget
 STAND_IN = "course-stand-in"
 
-_DEAD = f'.jp-OutputArea-child:has([data-mime-type="{WIDGET_TYPE}"]):not(:has(.{LIVE}))'
+_DEAD = f".jp-OutputArea-child:not(:has(.{LIVE}))"
 _STYLE = f"""<style>
 {_DEAD}:has(+ * .{STAND_IN}) {{ display: none }}
 {_DEAD} + * .{STAND_IN} {{ display: block !important }}

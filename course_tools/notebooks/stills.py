@@ -4,8 +4,8 @@ import copy
 
 from nbformat import NotebookNode
 
-from course_lib.figures.display import FIGURE_TYPE
-from course_lib.figures.stand_in import STAND_IN, WIDGET_TYPE
+from course_lib.figures.display import FIGURE_TYPE, WIDGET_TYPE
+from course_lib.figures.stand_in import STAND_IN
 
 
 def still(outputs: list[NotebookNode]) -> list[NotebookNode]:
