@@ -127,7 +127,7 @@ def test_what_leaves_the_contents_leaves_the_site_and_the_kit(tmp_path):
         ("book/../assignments/submitted/s1/knn/knn", "", "List the students' version"),
         ("book/copy", "", "holds an assignment's solutions"),
         (None, "[data](../assignments/held_out.npz)", "private"),
-        (None, "![marks](../assignments/source/knn/knn.ipynb)", "private"),
+        (None, "![a picture](../assignments/held_out.npz)", "private"),
         (None, "```{literalinclude} ../assignments/source/knn/knn.ipynb\n```", "private"),
         ("book/missing", "", "there is no book/missing.ipynb"),
     ],

@@ -18,17 +18,20 @@ PINS = Path(__file__).with_name("colab.txt")
 MOVE_EVERY_CONTROL = """
 import ipywidgets
 
-boxes = [w for w in ipywidgets.Widget.widgets.values() if isinstance(w, ipywidgets.VBox)]
-figures = [box.children for box in boxes if "course-live" in box._dom_classes]
-assert len(figures) >= {at_least}
-for *rows, picture, problem in figures:
+def move_controls(*children):  # in a function, as the figures read the chapter's own variables
+    *rows, picture, problem = children
     pictures = {{bytes(picture.value)}}
     for row in rows:
         control = row.children[0] if isinstance(row, ipywidgets.HBox) else row
         control.index = 0 if control.index else len(control.options) - 1
         assert not problem.value, problem.value
         pictures.add(bytes(picture.value))
-    assert len(pictures) > 1
+    return len(pictures) > 1
+
+all_widgets = ipywidgets.Widget.widgets.values()
+live_figures = [w for w in all_widgets if "course-live" in getattr(w, "_dom_classes", ())]
+assert len(live_figures) >= {at_least}
+assert all(move_controls(*each.children) for each in live_figures)
 """
 
 
