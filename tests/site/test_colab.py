@@ -80,7 +80,8 @@ def test_a_chapter_runs_and_its_controls_redraw(colab, name):
 @pytest.mark.parametrize("name", Course(ROOT).assignment_names())
 def test_right_answers_pass_the_visible_checks(colab, name):
     notebook = nbformat.reads(colab[0].read(f"assignments/{name}.ipynb").decode(), as_version=4)
-    solutions = {a.task: a.source for a in load_catalogue(Course(ROOT), name) if a.right}
+    answers = load_catalogue(Course(ROOT), name)
+    solutions = {answer.task: answer.source for answer in answers if answer.label == "reference"}
     for cell in notebook.cells:
         cell.source = solutions.get(cell.metadata.get("nbgrader", {}).get("grade_id"), cell.source)
     execute(colab, notebook)
