@@ -85,7 +85,7 @@ def walk(folder: Path) -> Iterator[tuple[Name, os.DirEntry[str]]]:
 
 
 def _zip_files(path: Path) -> Iterator[File]:
-    with zipfile.ZipFile(path, metadata_encoding=_encoding_of_names(path)) as archive:
+    with open_zip(path) as archive:
         _check_unpacked(sum(member.file_size for member in archive.infolist()))
         for count, member in enumerate(archive.infolist(), 1):
             name = _member_name(count, member.filename)
@@ -93,11 +93,12 @@ def _zip_files(path: Path) -> Iterator[File]:
                 yield File(name, member.file_size, partial(_read_zipped, archive, member))
 
 
-def _encoding_of_names(path: Path) -> str:
-    """The likeliest encoding of the names in a zip that do not declare theirs."""
+def open_zip(path: Path) -> zipfile.ZipFile:
+    """Open a zip, with the likeliest encoding for the names that do not declare theirs."""
     with zipfile.ZipFile(path) as archive:  # which takes them for cp437
         names = [item.orig_filename for item in archive.infolist() if not item.flag_bits & IS_UTF8]
-    return encoding_of("/".join(names).encode("cp437"), ZIP_ENCODINGS)
+    encoding = encoding_of("/".join(names).encode("cp437"), ZIP_ENCODINGS)
+    return zipfile.ZipFile(path, metadata_encoding=encoding)
 
 
 def encoding_of(text: bytes, candidates: tuple[str, ...]) -> str:

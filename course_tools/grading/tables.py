@@ -10,12 +10,14 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
 
+from course_lib.datasets.sources import encoding_of
 from course_tools.errors import CourseError
-from course_tools.grading.code_pages import SPREADSHEETS, encoding_of
 
 MAX_BYTES = 50 * 10**6
 HEADER_WITHIN = 50  # rows from the top
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Each one more makes the others less certain, so these are the most used.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "mac-roman", "cp1251", "gb18030")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 Row = dict[str, str]
@@ -42,7 +44,7 @@ def read_table(path: Path, known: Collection[str]) -> Table:
         if data.startswith(WORKBOOK_SIGNATURES):
             lines = _sheet(path, data, known)
         else:
-            encoding = encoding_of(re.split(rb"[,;\t|\r\n]", data), SPREADSHEETS)
+            encoding = encoding_of(data, ENCODINGS)
             text = data.decode(encoding)
             readings = (_split(text, separator) for separator in ",;\t|")
             lines = max((_from_header(each, known) for each in readings), key=lambda r: r[0])[1]
@@ -74,7 +76,7 @@ def read_table(path: Path, known: Collection[str]) -> Table:
         for line, cells in body
         if list(map(_heading, cells)) != header
     ]
-    code_page = "" if encoding.lower().startswith("utf") else encoding
+    code_page = "" if encoding.lower().startswith(("utf", "ascii")) else encoding
     return Table(dict(zip(header, titles, strict=True)), rows, code_page)
 
 

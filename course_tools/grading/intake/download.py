@@ -9,8 +9,8 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
+from course_lib.datasets.sources import open_zip
 from course_tools.errors import CourseError
-from course_tools.grading.code_pages import ZIPS, encoding_of
 from course_tools.grading.record.files import (
     MAX_FILES,
     Entry,
@@ -25,7 +25,6 @@ MAX_DEPTH = 32
 # Notebooks shrink about tenfold. Only an archive that unpacks to over a gigabyte is held to this.
 MAX_EXPANSION = 100
 DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
-_NAME_IS_UTF8 = 0x800  # a member's flag; without it, Python reads the name as cp437
 
 
 @contextmanager
@@ -36,7 +35,7 @@ def open_download(source: Path) -> Iterator[list[Entry]]:
         raise CourseError(f"There is no file or folder called {source}.")
     elif source.suffix.lower() == ".zip" or zipfile.is_zipfile(source):
         try:
-            archive = zipfile.ZipFile(source)
+            archive = open_zip(source)
         except (*DAMAGED_ZIP, UnicodeError) as error:
             raise CourseError(f"{source} is damaged ({error}). Download it again.") from error
         with archive:
@@ -57,10 +56,10 @@ def zip_entries(archive: zipfile.ZipFile, label: str) -> list[Entry]:
         f"it unpacks to over {MAX_EXPANSION} times its size",
     )
     entries = []
-    for member, name in zip(members, _names(members), strict=True):
-        path = PureWindowsPath(name)  # splits at either kind of slash
+    for member in members:
+        path = PureWindowsPath(member.filename)  # splits at either kind of slash
         escapes = path.anchor or ".." in path.parts or stat.S_ISLNK(member.external_attr >> 16)
-        refuse_if(bool(escapes), label, f"{name!r} leads outside the archive")
+        refuse_if(bool(escapes), label, f"{member.filename!r} leads outside the archive")
         refuse_if(len(path.parts) > MAX_DEPTH, label, f"it nests over {MAX_DEPTH} folders")
         if path.parts and not any(map(is_clutter, path.parts)):
             read = partial(_read_member, archive, member)
@@ -68,15 +67,6 @@ def zip_entries(archive: zipfile.ZipFile, label: str) -> list[Entry]:
                 Entry(tuple(map(tidy, path.parts)), member.file_size, read, _time(member))
             )
     return sorted(entries, key=lambda entry: entry.parts)
-
-
-def _names(members: list[zipfile.ZipInfo]) -> list[str]:
-    """Windows writes names in its own code page, and macOS in UTF-8, and neither says so."""
-    unmarked = {m: m.filename.encode("cp437") for m in members if not m.flag_bits & _NAME_IS_UTF8}
-    encoding = encoding_of((part for raw in unmarked.values() for part in raw.split(b"/")), ZIPS)
-    return [
-        unmarked[m].decode(encoding, "replace") if m in unmarked else m.filename for m in members
-    ]
 
 
 def _time(member: zipfile.ZipInfo) -> datetime | None:

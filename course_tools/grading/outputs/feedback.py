@@ -11,7 +11,6 @@ from course_tools.grading.outputs.pages import render, without_points
 from course_tools.grading.record.remarks import Kind
 from course_tools.grading.record.standing import NEEDS_ATTENTION, Standing, Work
 from course_tools.grading.tables import points
-from course_tools.grading.typeset import typeset
 
 
 @dataclass(frozen=True)
@@ -112,10 +111,11 @@ class Feedback:
                     label = _literal(self.reading(section))
                     link = f"[{label}]({self.site}{section.path})" if self.site else label
                     lines.append(f"Reread {link}.")
-            say(*lines, *(f"**Comment**\n\n{typeset(each)}" for each in task.comments))
+            say(*lines, *(f"**Comment**\n\n{_as_markdown(each)}" for each in task.comments))
             for answer in task.answers:
                 if answer.html:
-                    say("**Your answer**", answer.html)
+                    pictures = re.findall(r"<img [^<>]*>", answer.html)
+                    say("**Your answer**", _as_markdown(answer.text), *pictures)
                 else:
                     cells.append(("raw", answer.text))
         # Built as plain data: nbformat's constructors validate each cell, at a millisecond apiece.
@@ -162,6 +162,11 @@ def _tasks(assignment: Assignment, standing: Standing, work: Work) -> list[Task]
     if tasks:
         tasks[-1].comments += comments
     return tasks
+
+
+def _as_markdown(text: str) -> str:
+    """Markdown and TeX for Jupyter to typeset, since it drops MathML. No tag or picture is left."""
+    return re.sub(r"<(?=\S)", "< ", re.sub(r"!\[([^]]{0,200})\]\([^)]*\)?", r"\1", text))
 
 
 def _literal(text: str) -> str:

@@ -91,11 +91,14 @@ def test_a_failure_in_doubt_is_held_until_it_is_marked_and_stays_marked(tiny):
 
 
 def test_mathematics_in_an_answer_or_a_comment_is_typeset(tiny):
-    tiny.grade({"a.ipynb": tiny.work(why="With $k=1$ it overfits.")})
-    tiny.mark("a", 4, "Try $k=5$ <script>alert(1)</script>")
+    tiny.grade({"a_1_71_tiny.ipynb": tiny.work(why="With $k=1$ it overfits.")})
+    tiny.mark("1", 4, "Try $k=5$ <script>alert(1)</script>")
     tiny.export()
-    page = tiny.page("feedback/a.html")
+    page = tiny.page("feedback/1.html")
     assert page.count("<math") == 2 and "<script" not in page
+    with zipfile.ZipFile(tiny.results / "canvas-feedback.zip") as archive:
+        notebook = archive.read("a_1_71_tiny.ipynb").decode()
+    assert "$k=1$" in notebook and "$k=5$" in notebook and "<script" not in notebook
 
 
 @pytest.mark.parametrize("mark", [40, -1])
