@@ -62,11 +62,11 @@ class Canvas(Lms):
 
     def maximums(self, table: Table) -> dict[str, float]:
         return {
-            title: maximum
+            title: number(row[heading]) or 0
             for _, row in table.rows
             if _is_export(row) and _label(row) == "points possible"
             for heading, title in table.titles.items()
-            if (maximum := number(row[heading]))
+            if _COLUMN.fullmatch(title) or number(row[heading])
         }
 
     def upload(self, scores: Scores) -> Upload:
@@ -81,7 +81,7 @@ class Canvas(Lms):
                 f"none is clearly {scores.assignment}. Name it: `course export {scores.assignment} "
                 f'--column "TITLE"`. The gradebook has: {", ".join(map(_title, columns))}.',
             )
-        out_of = min(maximums, default=scores.maximum)
+        out_of = sum(maximums) or scores.maximum
         # Only a column that is certainly this assignment is filled without Canvas asking.
         certain = len(columns) == 1 and _is_called(columns[0], scores.column or scores.assignment)
         title = columns[0] if certain and not scores.automatic_only else scores.title
@@ -95,7 +95,7 @@ class Canvas(Lms):
             rows.append([student.name or student.id, *ids, "", scores.scaled(score, out_of)])
         advice = (
             f"Scores for Canvas are out of {points(out_of)}, like {_title(columns[0])} there."
-            if columns
+            if sum(maximums)
             else f"Scores for Canvas are out of {points(out_of)}. If its Points Possible differ, "
             "give its gradebook export as --roster."
         )

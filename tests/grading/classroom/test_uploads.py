@@ -15,6 +15,7 @@ def gradebook(tiny, columns):
     ("columns", "title", "uploaded"),
     [
         ({"Essay (6)": "10.00", "Tiny (7)": "90.00"}, "Tiny (7)", ["90", "50"]),
+        ({"Essay (6)": "10.00", "Tiny (7)": ""}, "Tiny (7)", ["9", "5"]),
         ({"Essay (6)": "10,00", "Week 1: tiny (7)": "4,50"}, "tiny", ["4.5", "2.5"]),
         ({"Essay (6)": "1,800.00", "Week 1 (7)": "1,800.00"}, "tiny", ["1800", "1000"]),
     ],
@@ -24,7 +25,8 @@ def test_canvas_gets_scores_out_of_its_own_points(tiny, columns, title, uploaded
     assert [row[title] for row in tiny.table("canvas.csv")] == uploaded
     tiny.export(auto_only=True)
     rows = tiny.table("canvas-auto-only.csv")
-    assert [row["tiny (automatic points)"] for row in rows] == uploaded[:1] * 2
+    out_of, score = (row["tiny (automatic points)"] for row in rows)
+    assert score == out_of == (uploaded[0] if all(columns.values()) else "5")
 
 
 def test_canvas_gets_nothing_until_its_column_is_known(tiny, capsys):
