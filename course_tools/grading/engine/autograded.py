@@ -5,6 +5,7 @@ Nothing of the student's is in it but text and sanitized HTML, and no hidden tes
 
 import html
 import json
+import textwrap
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
@@ -107,7 +108,7 @@ def _cell(
     elif run and run.output:
         outputs.append(_stream("stdout", run.output))
     if run and (notes := _notes(run)):
-        outputs.append(_stream("stderr", "".join(f"{note.text}\n" for note in notes)))
+        outputs.append(_stream("stderr", "".join(f"{_wrapped(note.text)}\n" for note in notes)))
 
     source = cell["source"] if step.text is None else step.text
     if step.index is not None and (given := work.writing.given.get(step.index)):
@@ -139,12 +140,17 @@ def _html_output(sanitized: str) -> list[dict[str, Any]]:
 def _verdict_output(verdict: Verdict) -> dict[str, Any]:
     if verdict.passed:
         return _stream("stdout", "Passed.\n")
-    lines = [verdict.hint]
+    lines = [_wrapped(verdict.hint)]
     if verdict.section:
         lines.append(f'Reread "{verdict.section.title}" ({verdict.section.path}).')
     if verdict.doubt:
         lines.append("This failure may be the grader's, so the instructor should confirm it.")
     return {"output_type": "error", "ename": "Mistake", "evalue": verdict.hint, "traceback": lines}
+
+
+def _wrapped(text: str) -> str:
+    """formgrader does not wrap a cell's output."""
+    return "\n".join(textwrap.fill(line, 100) for line in text.split("\n"))
 
 
 def _stream(name: str, text: str) -> dict[str, Any]:

@@ -16,6 +16,10 @@ _TWO_WORDS = re.compile(
 _WORDS_ALONE = re.compile(rf"(?!(?:{_KEYWORD})\b)(?=.*\w \w)[^=()\[\]{{}}]+")
 _WRAPPER = re.compile(r"\w++ *=|(?:print|display|Markdown)\b|\b[fr]\b|[\s(),+\\]")
 _VALUE = re.compile(r"(?:(\w++) *= *)?([\w%]++(?:\.\d++)?)?[.!]?")
+_LABEL = re.compile(
+    r"""^[ \t]*+[#"']++\s*+(?:question\b|q\d|(?:my |written )?answer(?: to\b| *\d| *:))""",
+    re.MULTILINE | re.IGNORECASE,
+)
 
 _BODY = re.compile(r"^(?:async +)?(?:def|class) +(\w+).*(?:\n[ \t)].*|\n(?=\n))*", re.MULTILINE)
 _HEAD = re.compile(r"^[^=(#\n]*", re.MULTILINE)
@@ -57,6 +61,12 @@ def is_only_prose(code: str) -> bool:
     """Whether a code cell does nothing but hold or print sentences."""
     rest = (line for line in _bare_lines(code) if not _is_sentence(line))
     return has_prose(code) and not any(_WRAPPER.sub("", line) for line in rest)
+
+
+def labelled_answer(code: str) -> str:
+    """The rest of a code cell from a comment such as `# Question 1:`, if a sentence follows."""
+    found = _LABEL.search(code)
+    return code[found.start() :] if found and has_prose(code[found.start() :]) else ""
 
 
 def is_terse_answer(code: str, question: str, known: set[str]) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from course_tools.grading.engine.assignment import Assignment, Role, SourceCell
 from course_tools.grading.engine.matching import Matches
-from course_tools.grading.engine.prose import essence
 from course_tools.grading.engine.submission import SubmittedCell
 
 _DEFINITION = re.compile(r"^(?:def|class|import|from) .*", re.MULTILINE)
@@ -70,4 +69,4 @@ def rebuild(assignment: Assignment, cells: list[SubmittedCell], matches: Matches
 
 
 def is_edited(cell: SubmittedCell, source: SourceCell) -> bool:
-    return essence(cell.source) not in ("", essence(source.released_source))
+    return cell.essence not in ("", source.essence)

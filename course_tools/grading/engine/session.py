@@ -16,7 +16,7 @@ from course_tools.grading.engine.guest.protocol import MAX_FIGURES, MAX_OUTPUT, 
 from course_tools.grading.engine.meter import MAX_THREADS, TICK_SECONDS, Meter, OverLimit
 from course_tools.grading.engine.problems import Problem
 from course_tools.grading.engine.sandbox import Sandbox
-from course_tools.grading.engine.submission import Submission
+from course_tools.grading.engine.submission import MAX_CODE_CHARACTERS, Submission
 from course_tools.grading.engine.syntax import second_opinion
 
 # Past these, statements that do work are skipped and only definitions and constants still run.
@@ -24,6 +24,7 @@ _CELLS_TIME_FACTOR = 3
 _PATIENCE_RESTARTS = 5
 _MAX_RESTARTS = 10  # past this, a cell that dies is not tried again
 _MAX_PROBLEMS = 5  # reported for one cell
+_MAX_FIGURE_CHARACTERS = 30_000_000  # of one notebook
 _LAST_LINE = 2_000  # a larger "line" could be a number smuggled out of a hidden test
 
 _NO_TIME_LEFT = "Earlier lines had run for too long, or crashed too often."
@@ -114,7 +115,7 @@ class Session:
         """Why an answer raised during the current test. Its name could spell a hidden input."""
         with suppress(Exception):  # the process may be gone, or may answer with nonsense
             cause, name = self.request("last_error")
-            return Problem(Cause(cause), words=self._raised, name=str(name))
+            return Problem(Cause(cause), words=self._raised, name=str(name)[:100])
         return None
 
     def finish(self) -> None:
@@ -167,14 +168,17 @@ class Session:
                 self._previewed = True
             statements, broken, python = self._timed("load", cell.source, cell.number, cell.is_read)
             if broken:
-                cell.problems.append(second_opinion(_problem(*broken), str(python), self._python))
+                python = str(python)[: 2 * MAX_CODE_CHARACTERS]
+                cell.problems.append(second_opinion(_problem(*broken), python, self._python))
             for index, (line, kind) in enumerate(statements):
                 if index in cell.fatal or (cell.definitions_only and kind != "definition"):
                     continue
                 if kind == "work" and self._out_of_patience():
-                    _record(cell, "", [], (Cause.SLOW, line, _NO_TIME_LEFT, ""))
+                    _record(cell, "", (Cause.SLOW, line, _NO_TIME_LEFT, ""))
                 else:
-                    _record(cell, *self._timed("run", index))
+                    output, figures, problem = self._timed("run", index)
+                    _record(cell, output, problem)
+                    self._keep_figures(cell, figures)
         except (Broken, OverLimit, Raised, TypeError, ValueError) as error:
             key = index if self._restarts < _MAX_RESTARTS else None
             cause = Cause.SLOW if isinstance(error, OverLimit) else Cause.DIED
@@ -185,6 +189,12 @@ class Session:
                     other.fatal[None] = Problem(Cause.NOT_RUN, words=_TOO_MANY_DIED)
             return False
         return True
+
+    def _keep_figures(self, cell: CellRun, figures: list[str]) -> None:
+        for figure in map(str, figures[: MAX_FIGURES - len(cell.figures)] if cell.is_read else ()):
+            kept = sum(len(each) for other in self._cells for each in other.figures)
+            if kept + len(figure) <= _MAX_FIGURE_CHARACTERS:
+                cell.figures.append(figure)
 
     def _timed(self, service: str, *args: Any) -> Any:
         self._meter.allow(self._cpu_seconds)
@@ -210,10 +220,8 @@ class Session:
         )
 
 
-def _record(cell: CellRun, output: str, figures: list[str], fields: tuple | None) -> None:
+def _record(cell: CellRun, output: str, fields: tuple | None) -> None:
     cell.output += str(output)[: MAX_OUTPUT + 1 - len(cell.output)]
-    if cell.is_read:
-        cell.figures += map(str, figures[: MAX_FIGURES - len(cell.figures)])
     if fields:
         problem = _problem(*fields)
         # The first of each cause is always kept, since it may put a score in doubt.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from course_tools.grading.engine.prose import essence
 from course_tools.grading.engine.results import NeedsAttention
 from course_tools.grading.typeset import EMBEDDED_PICTURE
 
@@ -21,7 +22,7 @@ _OTHER_FORMATS = {
     b"{\\rtf": "a rich-text document",
 }
 _ASK = "Ask the student for the .ipynb file."
-# A pattern, not a parser: no student's code is parsed outside the sandbox.
+# A pattern, not a parser: no student's code is parsed in this process.
 _FUNCTION = re.compile(r"^(?:def +(\w+) *\(|(\w+) *= *lambda\b)", re.MULTILINE)
 
 
@@ -36,6 +37,10 @@ class SubmittedCell:
     saved_pictures: tuple[str, ...] = ()
     saved_text: str = ""
     saved_errors: str = ""
+
+    @cached_property
+    def essence(self) -> str:
+        return essence(self.source)
 
     @cached_property
     def functions(self) -> frozenset[str]:

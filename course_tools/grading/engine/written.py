@@ -10,10 +10,10 @@ from course_tools.files import Files
 from course_tools.grading.engine.assignment import Assignment, Role
 from course_tools.grading.engine.matching import Matches
 from course_tools.grading.engine.prose import (
-    essence,
     has_prose,
     is_only_prose,
     is_terse_answer,
+    labelled_answer,
 )
 from course_tools.grading.engine.submission import SubmittedCell
 
@@ -54,29 +54,33 @@ def find_writing(
             parts[index] = sorted(own + near, key=lambda part: part.number)
 
     claimed = {part.number for found in parts.values() for part in found}
-    stray = tuple(
-        part
-        for part in added.values()
-        if part.number not in claimed and (not part.cell.is_code or is_only_prose(part.cell.source))
-    )
+    stray = tuple(p for p in added.values() if p.number not in claimed and _is_writing(p.cell))
     given = {index: Given(tuple(found) or stray, files) for index, found in parts.items()}
     return Writing(given, stray)
+
+
+def _is_writing(cell: SubmittedCell) -> bool:
+    return not cell.is_code or is_only_prose(cell.source) or bool(labelled_answer(cell.source))
 
 
 def _additions(
     assignment: Assignment, cells: list[SubmittedCell], matches: Matches
 ) -> dict[int, Part]:
     """By position, what was typed into new cells and into the instructor's."""
-    released = set(essence("\n".join(c.released_source for c in assignment.cells)).split("\n"))
+    released = {line for cell in assignment.cells for line in cell.essence.split("\n")}
     added = {}
     for position, (cell, match) in enumerate(zip(cells, matches, strict=True)):
         original = None if match is None else assignment.cells[match]
-        if original and original.role in (Role.ANSWER, Role.WRITTEN):
+        if original and (original.role is Role.WRITTEN or original.is_marked_by_hand):
+            continue
+        if original and cell.essence == original.essence:
             continue
         if original or not cell.is_code:
             lines = (line for line in cell.source.split("\n") if line.rstrip() not in released)
-            kept = "\n".join(lines) if set(essence(cell.source).split("\n")) & released else None
+            kept = "\n".join(lines) if set(cell.essence.split("\n")) & released else None
             cell = cell if kept is None else replace(cell, source=kept)
+        if original and original.role is Role.ANSWER:  # the rest is another task's
+            cell = replace(cell, source=labelled_answer(cell.source))
         if original:
             cell = replace(cell, saved_pictures=(), saved_text="")
         if cell.source.strip():
@@ -87,12 +91,12 @@ def _additions(
 def _in_place(
     assignment: Assignment, index: int, cells: list[SubmittedCell], matches: Matches
 ) -> list[Part]:
-    unanswered = ("", essence(assignment.cells[index].released_source))
+    unanswered = ("", assignment.cells[index].essence)
     distinct: dict[tuple, Part] = {}
     for position, (cell, match) in enumerate(zip(cells, matches, strict=True)):
         if match != index:
             continue
-        if essence(cell.source) in unanswered:  # a picture may have lost its link
+        if cell.essence in unanswered:  # a picture may have lost its link
             links = (f"![](<attachment:{name}>)" for name, _ in cell.attachments)
             cell = replace(cell, source="\n".join(links))
         if cell.source:

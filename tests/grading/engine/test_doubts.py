@@ -60,7 +60,7 @@ def test_a_real_syntax_error_is_final_and_is_named(tiny, line):
 
 def test_the_newest_python_agrees_on_what_is_a_syntax_error():
     python = need(os.environ.get("COURSE_TEST_KIT_PYTHON"), "a newer Python")
-    script = "import ast, sys; ast.parse(sys.stdin.read()); print(sys.version_info >= (3, 15))"
+    script = "import ast, sys; ast.parse(sys.stdin.read())"
     for line in [*NEWER[:-1], *BROKEN]:
         source = starting_with(line)
         run = subprocess.run([python, "-c", script], input=source.encode(), capture_output=True)

@@ -125,6 +125,14 @@ def test_a_commented_helper_elsewhere_is_no_answer(tiny):
     assert not answer(tiny, placed(tiny, "top", helper)).answered
 
 
+@pytest.mark.parametrize("label", ["# Question 1:", "# Q1.", "# Answer:"])
+def test_a_labelled_answer_is_found_among_code(tiny, label):
+    in_a_task = solved(tiny, why=BLANK)
+    in_a_task["slope"]["source"] += f"\n{label}\n# {SAID}"
+    in_scratch = placed(tiny, "top", new_code_cell(f"{label} {SAID}\nx = np.exp(1000)"))
+    assert all(SAID in answer(tiny, notebook).html for notebook in (in_a_task, in_scratch))
+
+
 def test_one_questions_answer_does_not_hold_the_next(tmp_path, isolation):
     second = marked(new_markdown_cell("Because."), "how", 1, solution=True)
     assignment = write_assignment(tmp_path, [*tiny_cells(), new_markdown_cell("## How"), second])
@@ -222,7 +230,9 @@ def plotting(tmp_path_factory, isolation):
 def test_a_hand_marked_cell_shows_its_plots_and_output(plotting):
     code = f"{PLOT}\nplt.show()\nplt.bar([1], [1], color='red')\ndouble(21)"
     written = answer(plotting, solved(plotting, plot=code))
-    line, bar = (set(p.convert("RGB").get_flattened_data()) for p in pictures_in(written.html))
+    line, bar = (
+        {rgb for _, rgb in p.convert("RGB").getcolors(10**6)} for p in pictures_in(written.html)
+    )
     assert (255, 0, 0) in bar - line
     assert "Slope 1.0\n42" in written.html and written.text == code
 
