@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from course_lib._support.threads import cores
 from course_lib._support.validation import Array
 from course_lib.optimizers import BatchObjective
 from course_lib.penalties import l2_penalty
@@ -66,5 +66,5 @@ def batch_objective(
         return loss + penalty, np.column_stack([dW, db])
 
     # BLAS's own threads make products this thin slower, not faster.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as second_thread:
+    with cores(), ThreadPoolExecutor(1) as second_thread:
         yield objective

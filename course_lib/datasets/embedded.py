@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from course_lib.datasets.dataset import Dataset
 
@@ -27,7 +26,10 @@ def fashion_sample() -> Dataset:
     """6,000 training and 1,000 test images of Fashion-MNIST, balanced and shuffled."""
     with np.load(FILES / "fashion-sample.npz") as arrays:
         return Dataset(
-            **arrays,
+            arrays["X_train"],
+            arrays["y_train"].astype(np.intp),  # a browser's np.bincount refuses int64
+            arrays["X_test"],
+            arrays["y_test"].astype(np.intp),
             class_names=list(FASHION_CLASSES),
             name="Fashion-MNIST sample",
             is_default=True,
@@ -38,5 +40,7 @@ def photograph(name: str = "cat") -> np.ndarray:
     """A colour photograph as uint8: "cat" (300 x 451 x 3) or "coffee" (400 x 600 x 3)."""
     if name not in PHOTOGRAPHS:
         raise ValueError(f"There is no photograph called {name!r}. Choose one of {PHOTOGRAPHS}.")
+    from PIL import Image  # here, so that the sample loads without Pillow
+
     with Image.open(FILES / f"{name}.png") as picture:
         return np.array(picture.convert("RGB"))

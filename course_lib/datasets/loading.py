@@ -1,4 +1,7 @@
-"""Find the data that a name or a path stands for. docs/data.md describes every format."""
+"""Find the data that a name or a path stands for. docs/data.md describes every format.
+
+The readers of pictures are imported where they are used, so that the sample loads without Pillow.
+"""
 
 import os
 import re
@@ -17,9 +20,7 @@ from course_lib.datasets.downloads import DOWNLOADS, fetch
 from course_lib.datasets.embedded import fashion_sample
 from course_lib.datasets.errors import MAX_SIDE, DataError
 from course_lib.datasets.npz import read_npz
-from course_lib.datasets.pictures import Album, Size, stack
-from course_lib.datasets.preparation import Bands
-from course_lib.datasets.reading import not_loaded, read_files
+from course_lib.datasets.preparation import Bands, Size
 from course_lib.datasets.sources import files_in
 
 Location = str | os.PathLike[str]
@@ -53,6 +54,8 @@ def load(
     if path.suffix.lower() == ".npz":
         data, notes = read_npz(path, title, chosen)
     else:
+        from course_lib.datasets.reading import read_files
+
         options = (shape, chosen, title)
         data, notes = cached(path, options, lambda: read_files(path, *options))
     _report(notes)
@@ -64,6 +67,9 @@ def load_pictures(source: Location | Iterable[Location], like: Dataset) -> Array
 
     `source` is a file, a folder (read in order of name), or a list of them.
     """
+    from course_lib.datasets.pictures import Album
+    from course_lib.datasets.reading import not_loaded
+
     if not isinstance(like, Dataset):
         raise TypeError("like must be the whole data set that load() returned: like=data.")
     locations = [source] if isinstance(source, str | os.PathLike) else source
@@ -125,6 +131,8 @@ def _as_bands(bands: int | Bands) -> Bands:
 def _resized(data: Dataset, size: Size | None) -> Dataset:
     if size is None or size == data.X_train.shape[1:3]:
         return data
+    from course_lib.datasets.pictures import stack
+
     X_train, X_test = (stack(X, size, colour=X.ndim == 4) for X in (data.X_train, data.X_test))
     return replace(data, X_train=X_train, X_test=X_test, is_default=False)
 

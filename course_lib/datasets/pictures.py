@@ -13,12 +13,10 @@ from course_lib._support.progress import progress
 from course_lib._support.validation import Array
 from course_lib.datasets.errors import DataError, check_image_bytes, listing, shown
 from course_lib.datasets.formats import Raster, decode
-from course_lib.datasets.preparation import Preparation
+from course_lib.datasets.preparation import Preparation, Size
 from course_lib.datasets.sources import File, Name
 from course_lib.datasets.transparency import best_background, hidden_shares, laid_on
 from course_lib.datasets.value_range import Survey
-
-Size = tuple[int, int]  # height, width
 
 DEFAULT_SIZE = (32, 32)
 LARGEST_KEPT_SIDE = 64  # pictures of one size, up to this, are not resized unless you ask

@@ -8,6 +8,7 @@ from course_lib._support.validation import Array
 from course_lib.datasets.errors import DataError
 
 Scale = tuple[float, float]  # the values that become 0 and 255
+Size = tuple[int, int]  # height, width
 Bands = tuple[int, ...]  # counted from 1
 
 WHITE = 255

@@ -10,8 +10,8 @@ from course_lib.datasets.assembly import Loaded, assemble
 from course_lib.datasets.errors import DataError, note, shown
 from course_lib.datasets.label_tables import Labelling, is_table, labels_from_tables
 from course_lib.datasets.layout import read_layout
-from course_lib.datasets.pictures import Album, Size
-from course_lib.datasets.preparation import Bands, Preparation
+from course_lib.datasets.pictures import Album
+from course_lib.datasets.preparation import Bands, Preparation, Size
 from course_lib.datasets.records import Records
 from course_lib.datasets.sources import Name, files_in
 from course_lib.splits import first_copies

@@ -11,7 +11,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
-from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+from tqdm import tqdm
 
 from course_tools.errors import CourseError
 from course_tools.notebooks.reading import read_notebook
@@ -58,22 +58,20 @@ def run_notebooks(
     # The first import on a machine lists its fonts and says so, which a kernel must not do.
     import matplotlib.font_manager  # noqa: F401
 
-    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
     failures = []
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
-        with Progress(*columns) as progress:
-            task = progress.add_task("Running notebooks", total=len(paths))
+        with tqdm(desc="Running notebooks", total=len(paths), unit="", disable=None) as progress:
             largest_first = sorted(paths, key=lambda path: -path.stat().st_size)
             runs = {pool.submit(run_notebook, path, environment): path for path in largest_first}
             for run in as_completed(runs):
                 path = runs.pop(run)
                 try:
                     keep(path, run.result())
-                    progress.console.print(f"Ran {path.name}", markup=False, highlight=False)
+                    progress.write(f"Ran {path.name}")
                 except CourseError as error:
                     failures.append(str(error))
-                progress.advance(task)
+                progress.update()
     finally:
         pool.shutdown(cancel_futures=True)
     if failures:

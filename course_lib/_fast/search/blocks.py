@@ -1,19 +1,15 @@
 """Cutting work into blocks that fit in memory, and sharing them among the cores."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
-
 from course_lib._support.progress import progress
+from course_lib._support.threads import cores
 
 Result = TypeVar("Result")
 
-MAX_THREADS = 8
 TABLE_ENTRIES = 15_000_000  # query-example pairs in memory at once, over all threads
 
 
@@ -51,11 +47,5 @@ class Workers:
 @contextmanager
 def all_cores() -> Iterator[Workers]:
     """Take over BLAS's threads, which would speed up only the matrix products."""
-    allowed = min((pool["num_threads"] for pool in _blas().info()), default=os.cpu_count() or 1)
-    with _blas().limit(limits=1):
-        yield Workers(min(allowed, MAX_THREADS))
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+    with cores() as threads:
+        yield Workers(threads)

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from course_lib import load, photograph
-from course_lib.datasets import DataError, cache, loading
+from course_lib.datasets import DataError, cache
 from tests.lib.datasets.support import ROOT, assert_same, save
 
 
@@ -45,7 +45,7 @@ def test_course_data_changes_only_the_default(pets, monkeypatch):
 def test_the_cache_is_used_until_a_file_changes(pets, monkeypatch):
     first = load(pets)
     with monkeypatch.context() as patch:
-        patch.setattr(loading, "read_files", None)
+        patch.setattr("course_lib.datasets.reading.read_files", None)
         assert_same(load(pets), first)
     before = (pets / "cat/0.png").stat()
     save(pets / "cat/0.png", Image.new("L", (8, 6), 99))
