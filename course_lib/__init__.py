@@ -3,9 +3,9 @@
 from typing import Any
 
 from course_lib import nuisances, toy
+from course_lib._support.history import DivergenceWarning, History
 from course_lib.autodiff import Node, maximum, topological_order
 from course_lib.classifier import LinearClassifier
-from course_lib.cross_validation import cross_validate_k
 from course_lib.datasets import Dataset, load, load_pictures, photograph
 from course_lib.distances import (
     distances_no_loops,
@@ -24,7 +24,6 @@ from course_lib.features import (
     orientation_histograms,
 )
 from course_lib.gradcheck import GradientCheck, check_gradient, numerical_gradient, relative_error
-from course_lib.history import DivergenceWarning, History
 from course_lib.images import add_bias_column, feature_statistics, flatten, standardize, to_grey
 from course_lib.knn import KNearestNeighbors, majority_vote, plain_neighbours
 from course_lib.linear import binary_predict, binary_scores, linear_predict, linear_scores
@@ -32,6 +31,8 @@ from course_lib.losses import (
     binary_hinge_loss,
     hinge_from_scores,
     hinge_loss,
+    l1_penalty,
+    l2_penalty,
     log_softmax,
     softmax,
     softmax_from_scores,
@@ -39,6 +40,7 @@ from course_lib.losses import (
     zero_one_loss,
 )
 from course_lib.metrics import accuracy, confusion_matrix
+from course_lib.model_selection import cross_validate_k, stratified_folds, stratified_split
 from course_lib.network import Layers, TwoLayerNetwork, network_forward, network_loss, random_layers
 from course_lib.optimizers import (
     gradient_descent,
@@ -47,8 +49,6 @@ from course_lib.optimizers import (
     random_search,
     sgd,
 )
-from course_lib.penalties import l1_penalty, l2_penalty
-from course_lib.splits import stratified_folds, stratified_split
 
 __all__ = [
     "nuisances",

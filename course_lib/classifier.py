@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from course_lib._fast.batch_objective import batch_objective
 from course_lib._support.batching import by_blocks
 from course_lib._support.expectations import Expectations
+from course_lib._support.history import History
 from course_lib._support.scaling import input_scaling
 from course_lib._support.validation import (
     MAX_CLASSES,
@@ -18,7 +19,6 @@ from course_lib._support.validation import (
     check_fitted,
     check_range,
 )
-from course_lib.history import History
 from course_lib.images import standardize
 from course_lib.linear import linear_scores
 from course_lib.losses import hinge_from_scores, softmax_from_scores

@@ -16,7 +16,6 @@ from course_lib._support.validation import (
     check_positive,
     check_range,
 )
-from course_lib.penalties import l2_penalty
 
 
 def zero_one_loss(scores: ArrayLike, y: ArrayLike) -> float:
@@ -94,6 +93,20 @@ def softmax_from_scores(scores: ArrayLike, y: ArrayLike) -> tuple[float, Array]:
     dscores = np.exp(log_probabilities)  # the probabilities
     dscores[correct] -= 1  # minus the one-hot labels
     return float(loss), dscores / N
+
+
+def l2_penalty(W: ArrayLike, reg: float = 1.0) -> tuple[float, Array]:
+    """Return `reg * sum(W**2)` and its gradient, shaped like `W` (chapter 4)."""
+    W = as_floats(W, "W")
+    check_range(reg, "reg")
+    return float(reg * np.sum(W**2)), 2 * float(reg) * W
+
+
+def l1_penalty(W: ArrayLike, reg: float = 1.0) -> tuple[float, Array]:
+    """Return `reg * sum(abs(W))` and its gradient, taken as 0 at a zero weight (chapter 4)."""
+    W = as_floats(W, "W")
+    check_range(reg, "reg")
+    return float(reg * np.sum(np.abs(W))), float(reg) * np.sign(W)
 
 
 def hinge_loss(W: ArrayLike, X: ArrayLike, y: ArrayLike, reg: float = 0.0) -> tuple[float, Array]:

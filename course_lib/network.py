@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from course_lib._support.batching import by_blocks
 from course_lib._support.expectations import Expectations
+from course_lib._support.history import History
 from course_lib._support.scaling import input_scaling
 from course_lib._support.validation import (
     MAX_CLASSES,
@@ -17,13 +18,11 @@ from course_lib._support.validation import (
     check_fitted,
 )
 from course_lib.classifier import FINAL_STEP
-from course_lib.history import History
 from course_lib.images import standardize
 from course_lib.linear import linear_scores
-from course_lib.losses import softmax_from_scores
+from course_lib.losses import l2_penalty, softmax_from_scores
 from course_lib.metrics import accuracy
 from course_lib.optimizers import sgd
-from course_lib.penalties import l2_penalty
 
 
 class Layers(NamedTuple):

@@ -10,6 +10,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_lib._support.history import History
 from course_lib._support.validation import (
     Array,
     as_floats,
@@ -21,7 +22,6 @@ from course_lib._support.validation import (
     check_positive,
     check_range,
 )
-from course_lib.history import History
 
 Loss = Callable[[Array], float]
 Objective = Callable[[Array], tuple[float, Array]]

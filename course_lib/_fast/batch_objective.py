@@ -14,8 +14,8 @@ import numpy as np
 
 from course_lib._support.threads import cores
 from course_lib._support.validation import Array
+from course_lib.losses import l2_penalty
 from course_lib.optimizers import BatchObjective
-from course_lib.penalties import l2_penalty
 
 LARGE_BATCH = 2**19  # numbers in a batch from which a second thread pays for itself
 TILE_ROWS, TILE_COLUMNS = 32, 512  # BLAS multiplies tiles this small without copying them first

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from course_lib._support.duplicates import first_copies
 from course_lib._support.validation import Array
 from course_lib.datasets.copies import without_copies
 from course_lib.datasets.dataset import Dataset
 from course_lib.datasets.errors import DataError, listing
-from course_lib.splits import first_copies, stratified_indices
+from course_lib.model_selection import stratified_indices
 
 TEST_SHARE = 0.2
 Loaded = tuple[Dataset, list[str]]  # and warnings for the user

@@ -6,7 +6,7 @@ import numpy as np
 
 from course_lib._support.validation import check_positive
 from course_lib.datasets.preparation import Preparation, Scale
-from course_lib.splits import stratified_indices
+from course_lib.model_selection import stratified_indices
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from course_lib._support.duplicates import first_copies
 from course_lib._support.progress import progress
 from course_lib.datasets.assembly import Loaded, assemble
 from course_lib.datasets.errors import DataError, note, shown
@@ -14,7 +15,6 @@ from course_lib.datasets.pictures import Album
 from course_lib.datasets.preparation import Bands, Preparation, Size
 from course_lib.datasets.records import Records
 from course_lib.datasets.sources import Name, files_in
-from course_lib.splits import first_copies
 
 
 def read_files(path: Path, size: Size | None, bands: Bands | None, name: str) -> Loaded:

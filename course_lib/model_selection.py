@@ -4,14 +4,16 @@
 that data stored class by class is divided as fairly as shuffled data.
 """
 
-from collections import Counter
-from hashlib import sha256
+from collections.abc import Iterable
 from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._support.validation import Array, as_array, as_numbers
+from course_lib._fast.search import neighbours_in_other_folds
+from course_lib._support.duplicates import first_copies
+from course_lib._support.validation import Array, as_array, as_labels, as_matrix, as_numbers
+from course_lib.knn import check_k, majority_vote
 
 
 def stratified_folds(y: ArrayLike, folds: int = 5, seed: int = 0) -> list[Array]:
@@ -62,21 +64,36 @@ def stratified_split(
     return X[train], y[train], X[held], y[held]
 
 
-def first_copies(images: Array) -> Array:
-    """For each image, the index of the first one that is identical to it: usually its own."""
-    originals = np.arange(len(images))
-    if images.size == 0 or images.dtype == object:
-        return originals
-    # The middle rows tell most images apart, so few need comparing in full.
-    rows = np.ascontiguousarray(images[:, images.shape[1] // 2]).reshape(len(images), -1)
-    middles = rows.view(f"V{rows[0].nbytes}").ravel().tolist()  # one bytes object for each image
-    counts = Counter(middles)
-    if len(counts) < len(images):
-        seen: dict[bytes, int] = {}
-        for index, middle in enumerate(middles):
-            if counts[middle] > 1:
-                originals[index] = seen.setdefault(sha256(images[index].tobytes()).digest(), index)
-    return originals
+def cross_validate_k(
+    X: ArrayLike,
+    y: ArrayLike,
+    ks: Iterable[int],
+    folds: int = 5,
+    metric: str = "l2",
+    seed: int = 0,
+) -> Array:
+    """The accuracy of kNN on each fold when trained on the other folds: len(ks) x folds."""
+    X = as_matrix(X)
+    y = as_labels(y, len(X))
+    parts = stratified_folds(y, folds, seed)
+    ks = _as_ks(ks, available=len(X) - max(map(len, parts)))
+
+    # One search serves every k: the k nearest are the first k of the max(ks) nearest.
+    neighbours = neighbours_in_other_folds(X, parts, max(ks), metric)  # (N, max(ks))
+    accuracies = np.empty((len(ks), folds))
+    for row, k in enumerate(ks):
+        correct = majority_vote(y[neighbours[:, :k]]) == y
+        accuracies[row] = [correct[part].mean() for part in parts]
+    return accuracies
+
+
+def _as_ks(ks: Iterable[int], available: int) -> list[int]:
+    values = list(ks) if isinstance(ks, Iterable) else []
+    if not values:
+        raise ValueError(f"ks must list the values of k to try, such as [1, 3, 5], not {ks!r}.")
+    for k in values:
+        check_k(k, available)
+    return values
 
 
 def _shuffled_within_classes(y: ArrayLike, rng: np.random.Generator) -> Array:
