@@ -1,10 +1,12 @@
 """Watch a function run: its Python steps, its use of `course_lib` and, if asked, its memory."""
 
+import os
 import sys
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -25,9 +27,9 @@ class Observation:
 def observe(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Observation:
     """Call `function(*args, **kwargs)` and report what it did.
 
-    A step is a line of the function's own module, or a call made from one. Vectorized code takes
-    the same number of steps on any amount of data, on any machine. Functions passed as
-    arguments belong to the caller, so what they do is left out.
+    A step is a line of the function's module or a helper beside it, or a call made from one.
+    Vectorized code takes the same number of steps on any amount of data, on any machine.
+    Functions passed as arguments belong to the caller, so what they do is left out.
 
     The keyword `measure_memory=True` is for `observe` itself. It adds up the arrays and objects
     made during the call, the result included, so other work on the machine does not affect it.
@@ -59,6 +61,7 @@ def _with_peak_bytes(call: Callable[[], Any]) -> tuple[Any, int]:
 class _Tracer:
     def __init__(self, module: str | None) -> None:
         self.own_modules = {module, "__main__", None}
+        self.folder = f"{Path.cwd()}{os.sep}"
         self.steps = 0
         self.library_calls: list[str] = []
 
@@ -78,8 +81,15 @@ class _Tracer:
 
     def _is_own(self, frame: FrameType) -> bool:
         # np.apply_along_axis is a Python loop in disguise.
-        own = frame.f_globals.get("__name__") in self.own_modules
+        own = frame.f_globals.get("__name__") in self.own_modules or self._is_helper(frame)
         return own or frame.f_code.co_name == "apply_along_axis"
+
+    def _is_helper(self, frame: FrameType) -> bool:
+        """Whether the frame is in a module that was imported from the notebook's folder."""
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        return package != "course_lib" and frame.f_code.co_filename.startswith(
+            self.folder + package
+        )
 
 
 def _in_library(frame: FrameType) -> bool:

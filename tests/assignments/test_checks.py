@@ -1,5 +1,6 @@
 """The checking toolkit: what it diagnoses, and what it keeps to itself."""
 
+import importlib
 import sys
 import tracemalloc
 import warnings
@@ -247,3 +248,13 @@ def test_held_out_images_are_found_from_a_folder_below(tmp_path, monkeypatch):
         held_out()
     np.savez(tmp_path / "held_out.npz", X=np.ones((2, 3, 3)), y=[4, 5])
     assert held_out()[1].tolist() == [4, 5]
+
+
+def test_a_loop_in_a_helper_module_is_a_loop(tmp_path, monkeypatch):
+    (tmp_path / "own_loops.py").write_text("def double(x):\n    return [2 * item for item in x]")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    helper = importlib.import_module("own_loops")
+    check = Check(lambda x: helper.double(x), Section("01-images", "Images are arrays"))
+    with pytest.raises(Mistake, match="loops over"):
+        check.vectorized((np.ones(2),), (np.ones(100),))

@@ -10,7 +10,7 @@ from itertools import starmap
 from course_tools.errors import CourseError
 from course_tools.grading.engine import Assignment, NeedsAttention, OtherAssignment, inspect
 from course_tools.grading.intake.download import DAMAGED_ZIP, zip_entries
-from course_tools.grading.record.files import Entry
+from course_tools.grading.record.files import Entry, as_the_notebook_sees
 
 MAX_NOTEBOOKS_IN_ZIP = 50
 MAX_BYTES_BESIDE = 50 * 10**6  # past this, a file is passed on by its name alone
@@ -82,7 +82,7 @@ def choose(
     pile = _Pile()
     with ExitStack() as archives:
         for holder in (*entries, *starmap(_absent, (left_out or {}).items())):
-            for entry in _unpacked(holder, archives):
+            for entry in _unpacked(holder, assignment.name, archives):
                 pile.add(assignment, entry, holder)
         return pile.choice()
 
@@ -94,7 +94,7 @@ def _absent(name: str, reason: str) -> Entry:
     return Entry((name,), 0, refuse)
 
 
-def _unpacked(entry: Entry, archives: ExitStack) -> list[Entry]:
+def _unpacked(entry: Entry, assignment: str, archives: ExitStack) -> list[Entry]:
     """The file itself or, for a zip, the student's own files in it."""
     if entry.suffix != ".zip":
         return [entry]
@@ -109,12 +109,13 @@ def _unpacked(entry: Entry, archives: ExitStack) -> list[Entry]:
         return [_absent(entry.path, str(error))]
     except (*DAMAGED_ZIP, ValueError):
         return [_absent(entry.path, "It is not a readable zip.")]
-    return [
+    own = [
         inner
         for inner in inside
         if inner.suffix == ".ipynb"
         or (_KIT_FOLDERS.isdisjoint(inner.parts) and inner.suffix != ".zip")
     ]
+    return as_the_notebook_sees(own, assignment)
 
 
 def _contents(entries: list[Entry]) -> Iterator[tuple[str, bytes]]:
@@ -127,4 +128,4 @@ def _contents(entries: list[Entry]) -> Iterator[tuple[str, bytes]]:
         except CourseError:
             data = b""
         room -= len(data)
-        yield entry.parts[-1], data
+        yield entry.path, data

@@ -112,11 +112,11 @@ def _require_this_assignment(source: Path, parcels: list[Parcel], assignment: As
     kinds: Counter[type | None] = Counter()
     for parcel in parcels[:: len(parcels) // SAMPLED + 1]:
         try:
-            choose(assignment, parcel.entries)
+            choose(assignment, parcel.entries(assignment.name))
             kinds[None] += 1
         except NeedsAttention as error:
             kinds[type(error)] += 1
-    notebooks = any(entry.may_be_notebook for parcel in parcels for entry in parcel.entries)
+    notebooks = any(parcel.has_notebook for parcel in parcels)
     if kinds[OtherAssignment] > kinds[None] or not (kinds[None] or notebooks or len(parcels) < 3):
         raise CourseError(
             f"Nothing was stored, because {source} does not look like work on {assignment.name}. "

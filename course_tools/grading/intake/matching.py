@@ -8,7 +8,7 @@ from course_tools.grading.intake.enrolment import unused_id
 from course_tools.grading.lms import SYSTEMS, Claim, Lms, folders
 from course_tools.grading.lms.folders import FOLDERS
 from course_tools.grading.record.class_record import ClassRecord
-from course_tools.grading.record.files import Entry
+from course_tools.grading.record.files import Entry, as_the_notebook_sees
 from course_tools.grading.record.identity import CANVAS, Directory, Identity, recognize, safe_name
 from course_tools.grading.record.student import Student
 
@@ -22,9 +22,13 @@ class Parcel:
     source: str = ""  # as in a Delivery
     chosen: bool = False
 
+    def entries(self, assignment: str) -> list[Entry]:
+        named = [replace(c.entry, parts=(*c.entry.parts[:-1], c.file_name)) for c in self.claims]
+        return as_the_notebook_sees(named, assignment)
+
     @property
-    def entries(self) -> list[Entry]:
-        return [replace(claim.entry, parts=(claim.file_name,)) for claim in self.claims]
+    def has_notebook(self) -> bool:
+        return any(claim.entry.may_be_notebook for claim in self.claims)
 
 
 @dataclass
@@ -137,7 +141,7 @@ def named_student(text: str, record: ClassRecord, download: Sorted | None = None
 def one_parcel(student: Student, download: Sorted, entries: list[Entry]) -> Parcel:
     """The student's part of a class's download, or else all the files, whatever their names."""
     theirs, lms = download.parcels.get(student.id), download.lms
-    several = sum(any(e.may_be_notebook for e in p.entries) for p in download.parcels.values()) > 1
+    several = sum(parcel.has_notebook for parcel in download.parcels.values()) > 1
     # One file's name is too little to give a student an account that they were not known to have.
     from_lms = lms and (not lms.mistakable or lms.name in student.identity.accounts)
     if theirs and (several or from_lms):

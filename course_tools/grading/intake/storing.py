@@ -24,7 +24,7 @@ from course_tools.grading.times import read_time
 
 def store(parcel: Parcel, assignment: Assignment, record: ClassRecord, behind: bool) -> Outcome:
     """Copy a parcel to `submitted/`, unless later work is there."""
-    folder, entries = record.workspace.submitted(parcel.student.id), parcel.entries
+    folder, entries = record.workspace.submitted(parcel.student.id), parcel.entries(assignment.name)
     choice = None
     with suppress(NeedsAttention):  # grading will meet the same fault, and record it
         choice = choose(assignment, (entry for entry in entries if entry.path != TIMESTAMP))
@@ -108,8 +108,10 @@ def _fill(
         if choice and entry is choice.entry and entry.suffix != ".zip":
             continue
         try:
-            _unused(draft / safe_name(entry.path)).write_bytes(entry.read())
-        except CourseError as error:
+            path = draft.joinpath(*map(safe_name, entry.parts))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            _unused(path).write_bytes(entry.read())
+        except (CourseError, FileExistsError, NotADirectoryError) as error:
             left_out[entry.path] = str(error)
     if keep_time and (folder / TIMESTAMP).is_file() and not (draft / TIMESTAMP).exists():
         shutil.copyfile(folder / TIMESTAMP, draft / TIMESTAMP)

@@ -4,8 +4,8 @@ import hashlib
 import os
 import stat
 import unicodedata
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from course_tools.errors import CourseError
 from course_tools.grading.engine import MAX_NOTEBOOK_BYTES
 
 MAX_FILES = 100_000
+MAX_LEVELS = 8  # of folders beside a notebook
 TIMESTAMP = "timestamp.txt"  # nbgrader's record of when the work came in
 
 
@@ -63,6 +64,18 @@ def folder_entries(folder: Path) -> list[Entry]:
 
 def handed_in(folder: Path) -> list[Entry]:
     return [entry for entry in folder_entries(folder) if entry.path != TIMESTAMP]
+
+
+def as_the_notebook_sees(entries: Sequence[Entry], assignment: str) -> list[Entry]:
+    """Paths from the notebook's folder. A file that is not below it keeps only its name."""
+    paths = [entry.parts for entry in entries if entry.may_be_notebook]
+    home = min(paths, key=lambda path: (assignment not in path[-1], len(path)), default=None)
+
+    def seen(path: tuple[str, ...]) -> tuple[str, ...]:
+        below = path[len(home) - 1 :] if home and path[: len(home) - 1] == home[:-1] else ()
+        return below if 0 < len(below) <= MAX_LEVELS else path[-1:]
+
+    return [replace(entry, parts=seen(entry.parts)) for entry in entries]
 
 
 def digest(entries: Iterable[Entry]) -> str:

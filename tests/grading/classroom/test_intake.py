@@ -47,7 +47,8 @@ def test_renamed_doubled_and_broken_files(tiny):
     graded = ["renamed", "as-text", "beside-blank", "beside-pdf", "same-twice", "zipped"]
     unreadable = ["two", "cut", "pdf", "other", "blank-and-cut", "escaping"]
     expected = dict.fromkeys(graded, "5") | dict.fromkeys(unreadable, "") | {"blank": "0"}
-    assert column(grades, "score") == column(grades, "auto_score") == expected
+    assert column(grades, "auto_score") == expected
+    assert column(grades, "score") == expected | {"beside-pdf": ""}  # it may hold an answer
     assert all(grades[student]["status"] == "needs-attention" for student in unreadable)
     assert all(grades[student]["notes"] for student in [*unreadable, "blank"])
     assert "different answers" in grades["two"]["notes"]

@@ -102,6 +102,14 @@ def test_an_answer_in_another_file_is_put_up_for_marking(tiny):
     assert text in tiny.workspace.autograded("c").read_text()
 
 
+def test_a_students_own_package_keeps_its_folder(tiny):
+    work = {"tiny.ipynb": tiny.work(square="own(x)\nfrom tools.powers import own")}
+    work["tools/powers.py"] = "def own(x):\n    return x * x"
+    files = {f"a/week 1/{name}": data for name, data in work.items()}
+    files["b.zip"] = zipped({f"mine/{name}": data for name, data in work.items()})
+    assert column(tiny.grade(files), "score") == {"a": "5", "b": "5"}
+
+
 def test_a_download_that_replaces_a_mended_file_is_pointed_out(tiny):
     tiny.grade(tiny.file("sent.ipynb", tiny.work()), student="a")
     assert "file that you gave" in tiny.grade({"a.ipynb": tiny.work(square="0")})["a"]["notes"]

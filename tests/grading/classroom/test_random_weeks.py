@@ -2,7 +2,7 @@
 
 import shutil
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
@@ -28,6 +28,8 @@ NAMES = ["Same Name", "Same Name", "Élève Un", "Student Four"]
 PEOPLE = range(len(NAMES))
 people = st.sampled_from(PEOPLE)
 groups = st.sets(people, min_size=1)
+# Often one namesake without the other, so that one takes the other's place.
+rosters = st.sampled_from([{0, 2}, {1, 2}]) | groups
 # Whether the code is right, and which written answer goes with it.
 versions = st.tuples(st.booleans(), st.integers(0, 1))
 
@@ -121,18 +123,26 @@ class Week(RuleBasedStateMachine):
         [path] = [path for path in found if path.read_bytes() == work]
         return path.parents[1].name
 
-    @initialize(first=st.fixed_dictionaries(dict.fromkeys(PEOPLE, versions)))
-    def start(self, first):
-        self.hand_in(first)
+    @initialize(first=st.tuples(*[versions] * len(NAMES)), enrolled=st.none() | rosters)
+    def start(self, first, enrolled):
+        """Every week has marks to lose."""
+        self.hand_in(dict(enumerate(first)), graded=False)
+        self.grade(self.downloads[0], enrolled, enrolled)
+        self.mark(set(PEOPLE), 3)
 
-    @rule(new=st.dictionaries(people, versions, min_size=1))
-    def hand_in(self, new):
+    @rule(new=st.dictionaries(people, versions, min_size=1), graded=st.booleans())
+    def hand_in(self, new, graded):
         self.attempts |= {person: (next(self.clock), version) for person, version in new.items()}
         self.downloads.append((next(self.clock), dict(self.attempts)))
+        if graded:
+            self.grade(self.downloads[-1], None, None)
 
-    @rule(data=st.data(), part=st.none() | groups, enrolled=st.none() | groups)
+    @rule(data=st.data(), part=st.none() | groups, enrolled=st.none() | rosters)
     def grade_a_download(self, data, part, enrolled):
-        hour, attempts = data.draw(st.sampled_from(self.downloads))
+        self.grade(data.draw(st.sampled_from(self.downloads)), part, enrolled)
+
+    def grade(self, download, part, enrolled):
+        hour, attempts = download
         roster = self.enrol(enrolled) if enrolled else None
         part = set(part or PEOPLE)
         if not self.lms.dated:
@@ -154,8 +164,7 @@ class Week(RuleBasedStateMachine):
         self.tiny.grade(self.tiny.zip(files, packed=packed), roster=roster)
         self.exported = True
 
-    @precondition(lambda self: self.model)
-    @rule(enrolled=groups)
+    @rule(enrolled=rosters)
     def change_the_roster(self, enrolled):
         self.tiny.grade(roster=self.enrol(enrolled))
         self.exported = True
@@ -167,16 +176,15 @@ class Week(RuleBasedStateMachine):
         self.roster = enrolled
         return self.tiny.roster(self.lms.roster(sorted(enrolled)))
 
-    @precondition(lambda self: self.model)
-    @rule(data=st.data(), mark=st.integers(0, 4))
-    def mark(self, data, mark):
-        for person in data.draw(st.sets(st.sampled_from(sorted(self.model)), min_size=1)):
+    @rule(marked=groups, mark=st.integers(0, 4))
+    def mark(self, marked, mark):
+        for person in sorted(marked & self.model.keys()):
             model = self.model[person]
             model.mark, model.comment = mark, f"For {person}, at {next(self.clock)}."
             self.tiny.mark(self.id_of(person), mark, model.comment)
         self.exported = False
 
-    @precondition(lambda self: self.model and not self.exported)
+    @precondition(lambda self: not self.exported)
     @rule()
     def export(self):
         self.tiny.export()
@@ -216,12 +224,12 @@ def test_random_weeks(tiny, lms, empty_gradebook, monkeypatch):
     monkeypatch.setattr(batch, "grade", cache(batch.grade))
     monkeypatch.setattr(pipeline, "_load", cache(pipeline._load))
     monkeypatch.setattr(pipeline, "require_isolation", lambda: None)
-    monkeypatch.setattr(pipeline, "local_pool", contextmanager(lambda _: iter([Pool(AtOnce(), 1)])))
+    monkeypatch.setattr(pipeline, "local_pool", lambda jobs: nullcontext(Pool(AtOnce(), 1)))
     run_state_machine_as_test(
         lambda: Week(tiny, lms, empty_gradebook),
         settings=settings(
-            max_examples=12,
-            stateful_step_count=20,
+            max_examples=15,
+            stateful_step_count=12,
             derandomize=True,
             deadline=None,
             suppress_health_check=list(HealthCheck),
