@@ -5,12 +5,11 @@ nbgrader reads this file when it is started in this folder. See docs/isolation.m
 
 c = get_config()  # noqa: F821
 
-# Classes are named, not imported: if this file raised an error, nbgrader would carry on without
-# it and run students' code with your rights.
+# nbgrader carries on without this file if it raises an error. So nbgrader_config.json repeats the
+# settings below, which keep students' code in the sandbox and solutions out of a release.
 c.Autograde.exporter_class = "course_tools.grading.engine.nbgrader_plugin.SandboxExporter"
 c.Autograde.sanitize_preprocessors = []
 c.Autograde.autograde_preprocessors = ["nbgrader.preprocessors.CheckCellMetadata"]
 
-# Release just what `course release` does. nbgrader_config.json names this step too, so that a
-# mistake in this file stops a release.
+# Release just what `course release` does.
 c.GenerateAssignment.preprocessors.prepend(["course_tools.markers.RefuseLeaks"])

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from course_lib.checks.advice import advice_on
+from course_lib.checks.judge import Judge
 from course_lib.checks.mistake import Mistake, StudentError
 from course_lib.checks.observation import Observation, observe
 from course_lib.checks.packages import require_allowed_packages, running_shell
@@ -22,7 +23,7 @@ from course_lib.checks.tolerance import largest_number
 _SPARE_STEPS = 30  # room for a branch that only the larger input takes
 
 
-class Check:
+class Check(Judge):
     """Tests of `function`, whose hints send the student to `section`::
 
         with Check(double, Section("01-images", "Images are arrays")) as check:
@@ -33,10 +34,8 @@ class Check:
     """
 
     def __init__(self, function: Callable[..., Any], section: Section) -> None:
+        super().__init__(section)
         self.function = function
-        self.section = section
-        self.hidden = False
-        self.passed_values: dict[str, list[np.ndarray]] = {}
 
     def __enter__(self) -> "Check":
         return self
@@ -87,26 +86,6 @@ class Check:
             "big-array",
             f"Your function needs far more memory than the task does. {advice}",
         )
-
-    def at_least(self, share: float, bar: float, what: str, case: str = "") -> None:
-        """Require a share between 0 and 1, such as an accuracy, to reach `bar`."""
-        if not share >= bar:
-            hint = f"Your {what} is {share:.1%}, and a right answer reaches {bar:.1%} or more."
-            self.fail("accuracy", hint, case=case)
-
-    def require(
-        self, condition: object, code: str, hint: str, section: Section | None = None
-    ) -> None:
-        """Fail with this diagnosis unless `condition` is true."""
-        if not condition:
-            self.fail(code, hint, section)
-
-    def fail(
-        self, code: str, hint: str, section: Section | None = None, case: str = ""
-    ) -> NoReturn:
-        if case:
-            hint = f"Tried on {case}. {hint}"
-        raise Mistake(hint, code, section or self.section) from None
 
     def _observe(self, args: tuple, kwargs: dict[str, Any], case: str) -> Observation:
         require_allowed_packages(self.function)

@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-import course_lib
 from course_lib.checks.diagnosis import as_numbers, side_by_side, wrong_shape, wrong_values
+from course_lib.checks.judge import Judge
 from course_lib.checks.sections import Section
 from course_lib.checks.slopes import measure_gradient
 from course_lib.checks.tolerance import Tolerance
-
-if TYPE_CHECKING:
-    from course_lib.checks.check import Check
+from course_lib.gradcheck import numerical_gradient
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Slip:
 class Result:
     """The `value` of one call. Each method passes quietly or raises a `Mistake`."""
 
-    check: "Check"
+    check: Judge
     value: Any
     case: str
     name: str = "Your result"
@@ -100,7 +98,7 @@ class Result:
         self, f: Callable[[np.ndarray], float], x: np.ndarray, *slips: Slip, n: int | None = None
     ) -> None:
         """Require the gradient of `f` at `x`, which must be away from any kink of `f`."""
-        gradient, uncertainty = course_lib.numerical_gradient(f, x), 0.0
+        gradient, uncertainty = numerical_gradient(f, x), 0.0
         # One quick measurement settles most right answers. Zeros may be a step lost in rounding.
         if not (gradient.any() and Tolerance().accepts(self.array(), gradient)):
             gradient, uncertainty = measure_gradient(f, x)

@@ -9,11 +9,12 @@ from pathlib import PurePath
 
 import numpy as np
 
+from course_lib._support.encodings import encoding_of
 from course_lib._support.validation import Array
 from course_lib.datasets.errors import DataError, listing, note, shown
 from course_lib.datasets.layout import for_testing, numbered, split_named, splits_of
 from course_lib.datasets.picture_index import PictureIndex
-from course_lib.datasets.sources import Name, encoding_of
+from course_lib.datasets.sources import Name
 
 Rows = list[list[str]]
 

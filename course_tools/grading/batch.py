@@ -8,9 +8,9 @@ from course_tools.errors import CourseError
 from course_tools.grading.engine import Assignment, Graded, NeedsAttention, grade
 from course_tools.grading.executors import Pool
 from course_tools.grading.intake.choice import Choice, choose
-from course_tools.grading.record.answers import answer_digests
+from course_tools.grading.record.answer_digests import answer_digests
 from course_tools.grading.record.class_record import ClassRecord
-from course_tools.grading.record.files import digest, handed_in
+from course_tools.grading.record.entries import digest, handed_in
 from course_tools.grading.record.gradebook import Gradebook
 from course_tools.grading.record.standing import tests_digest
 from course_tools.grading.record.student import Grading, Scored

@@ -79,7 +79,7 @@ def sample(
     students: Annotated[int, Option(min=1, max=10_000, help="The size of the class.")] = 30,
 ) -> None:
     """Make up a class to rehearse on, packed as Canvas would."""
-    from course_tools.grading.rehearsal.download import write_sample
+    from course_tools.grading.rehearsal.sample_class import write_sample
 
     if out.exists() and not _is_sample(out):
         raise CourseError(f"{out} exists, and is not a made-up class. Choose another name.")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from course_lib.datasets.sources import encoding_of
+from course_lib._support.encodings import encoding_of
 from course_tools.errors import CourseError
 
 MAX_BYTES = 50 * 10**6

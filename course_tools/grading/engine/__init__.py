@@ -2,19 +2,18 @@
 
 from course_tools.assignments.model import Role
 from course_tools.grading.engine.assignment import Assignment
-from course_tools.grading.engine.grader import grade
-from course_tools.grading.engine.inspection import inspect
-from course_tools.grading.engine.results import (
+from course_tools.grading.engine.graded import (
     Graded,
     Inspection,
     NeedsAttention,
     Note,
     NoteKind,
     OtherAssignment,
-    Section,
     Verdict,
     WrittenAnswer,
 )
+from course_tools.grading.engine.grader import grade
+from course_tools.grading.engine.inspection import inspect
 from course_tools.grading.engine.sandbox import require_isolation
 from course_tools.grading.engine.submission import MAX_NOTEBOOK_BYTES
 
@@ -28,7 +27,6 @@ __all__ = [
     "NoteKind",
     "OtherAssignment",
     "Role",
-    "Section",
     "Verdict",
     "WrittenAnswer",
     "grade",

@@ -14,7 +14,7 @@ from course_tools.files import Files, read_files
 from course_tools.grading.engine.bubblewrap import GUEST, LIBRARY
 from course_tools.grading.engine.guest.cells import parse
 from course_tools.grading.engine.packages import allowed_packages, installed_versions
-from course_tools.grading.engine.prose import essence
+from course_tools.grading.engine.prose import trimmed
 from course_tools.grading.engine.trees import Functions, functions_in, reached
 from course_tools.grading.engine.unsupported import refuse_unsupported
 
@@ -28,9 +28,9 @@ class SourceCell(model.SourceCell):
     uses: tuple[str, ...] = ()  # for a test: which of all these it is about
 
     @cached_property
-    def essence(self) -> str:
+    def trimmed(self) -> str:
         """Of the released cell."""
-        return essence(self.released_source)
+        return trimmed(self.released_source)
 
 
 @dataclass(frozen=True)

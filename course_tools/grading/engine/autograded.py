@@ -12,6 +12,7 @@ from typing import Any
 
 from course_tools.grading.engine.assignment import SourceCell
 from course_tools.grading.engine.beside import scripts
+from course_tools.grading.engine.graded import METADATA_KEY, Note, Verdict, WrittenAnswer
 from course_tools.grading.engine.guest.protocol import MAX_OUTPUT
 from course_tools.grading.engine.inspection import Work
 from course_tools.grading.engine.presenting import (
@@ -26,7 +27,6 @@ from course_tools.grading.engine.presenting import (
 )
 from course_tools.grading.engine.prose import is_only_prose
 from course_tools.grading.engine.rebuilding import Step
-from course_tools.grading.engine.results import METADATA_KEY, Note, Verdict, WrittenAnswer
 from course_tools.grading.engine.session import CellRun
 from course_tools.grading.engine.written import Given
 from course_tools.grading.typeset import as_typed

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from course_tools.grading.engine.assignment import Role
 from course_tools.grading.engine.beside import scripts
+from course_tools.grading.engine.graded import Verdict
 from course_tools.grading.engine.guest.protocol import Cause
 from course_tools.grading.engine.inspection import DEFINES_ANYTHING, Work
 from course_tools.grading.engine.problems import CONFINED, SOFTWARE, Problem
 from course_tools.grading.engine.prose import defines, names_set_by, words
-from course_tools.grading.engine.results import Verdict
 from course_tools.grading.engine.session import CellRun
 from course_tools.grading.engine.submission import SubmittedCell
 

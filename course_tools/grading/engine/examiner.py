@@ -19,13 +19,13 @@ from course_lib.checks import Mistake, StudentError
 from course_tools.errors import CourseError
 from course_tools.files import write_files
 from course_tools.grading.engine.assignment import Assignment, Role
+from course_tools.grading.engine.graded import Verdict
 from course_tools.grading.engine.guest.cells import notebook_names, parse
 from course_tools.grading.engine.guest.magics import Shell
 from course_tools.grading.engine.guest.protocol import MEMORY_BYTES
 from course_tools.grading.engine.guest.randomness import seeded
 from course_tools.grading.engine.problems import Problem
 from course_tools.grading.engine.proxy import Proxy, undefined
-from course_tools.grading.engine.results import Section, Verdict
 from course_tools.grading.engine.sandbox import SandboxLost
 from course_tools.grading.engine.session import Session
 from course_tools.grading.engine.stderr import INSTRUCTORS_CELL, STDERR, heard_on_stderr
@@ -35,7 +35,7 @@ _UNEXPLAINED = "Your answer did not pass this test. Check it against the task's 
 
 
 class Examiner:
-    """The tests' own variables for one submission. Use it within `surroundings`."""
+    """The tests' own variables for one submission. Use it within `private_environment`."""
 
     def __init__(self, assignment: Assignment, session: Session) -> None:
         self._assignment = assignment
@@ -73,10 +73,8 @@ class Examiner:
         task = cell.task or cell.grade_id
         if mistake is None:
             return Verdict(cell.grade_id, task, cell.points, cell.points)
-        place = mistake.section
-        section = Section(place.chapter, place.title, place.path) if place else None
         hint = mistake.hint[:2_000].encode(errors="replace").decode()
-        return Verdict(cell.grade_id, task, 0.0, cell.points, mistake.code, hint, section)
+        return Verdict(cell.grade_id, task, 0.0, cell.points, mistake.code, hint, mistake.section)
 
     def close(self) -> None:
         """Free the tests' arrays now. Functions tie them into cycles, which are collected late."""
@@ -106,7 +104,7 @@ class Examiner:
 
 
 @contextmanager
-def surroundings(assignment: Assignment) -> Iterator[None]:
+def private_environment(assignment: Assignment) -> Iterator[None]:
     """A private copy of the assignment's folder to work in, fixed seeds, one thread, silence."""
     with tempfile.TemporaryDirectory(prefix="course-tests-") as root:
         folder = Path(root, "assignments", "source", assignment.name).resolve()

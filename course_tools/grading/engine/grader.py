@@ -12,9 +12,9 @@ from course_tools.grading.engine.assignment import Assignment, Role, installed_v
 from course_tools.grading.engine.autograded import autograded_notebook
 from course_tools.grading.engine.beside import for_the_code, scripts
 from course_tools.grading.engine.doubts import explained
-from course_tools.grading.engine.examiner import Examiner, surroundings
+from course_tools.grading.engine.examiner import Examiner, private_environment
+from course_tools.grading.engine.graded import Graded
 from course_tools.grading.engine.inspection import Work, read_work
-from course_tools.grading.engine.results import Graded
 from course_tools.grading.engine.sandbox import Sandbox, SandboxLost
 from course_tools.grading.engine.session import CellRun, Session
 
@@ -73,7 +73,7 @@ def _grade(work: Work, sandbox: Sandbox) -> Graded:
     session = Session(sandbox, assignment.cpu_seconds, work.submission, files, with_pyplot)
     examiner = Examiner(assignment, session)
     runs, verdicts = {}, {}
-    with closing(session), closing(examiner), surroundings(assignment):
+    with closing(session), closing(examiner), private_environment(assignment):
         for position, step in enumerate(work.steps):
             original = None if step.index is None else assignment.cells[step.index]
             if step.runs:

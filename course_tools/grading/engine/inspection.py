@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from course_tools.files import Files
 from course_tools.grading.engine.assignment import Assignment, Role
 from course_tools.grading.engine.beside import for_the_marker, own_files
-from course_tools.grading.engine.matching import match_cells
+from course_tools.grading.engine.cell_matching import match_cells
+from course_tools.grading.engine.graded import Inspection
 from course_tools.grading.engine.presenting import digest_of
-from course_tools.grading.engine.prose import essence, names_set_by
+from course_tools.grading.engine.prose import names_set_by, trimmed
 from course_tools.grading.engine.rebuilding import Step, is_edited, rebuild
-from course_tools.grading.engine.results import Inspection
 from course_tools.grading.engine.submission import Submission, SubmittedCell, read_submission
 from course_tools.grading.engine.written import Given, Writing, find_writing
 
@@ -58,6 +58,6 @@ def inspect(assignment: Assignment, data: bytes) -> Inspection:
             untouched = False
         else:
             continue
-        code.append((step.index, essence(step.text)))
+        code.append((step.index, trimmed(step.text)))
     everything = repr([code, *map(digest_of, written)])
     return Inspection(hashlib.sha256(everything.encode()).hexdigest(), untouched)

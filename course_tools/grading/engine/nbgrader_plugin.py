@@ -39,10 +39,10 @@ class SandboxExporter(NotebookExporter):
             super().register_preprocessor(preprocessor, enabled)
 
     def from_filename(self, filename: str, resources: Any = None, **kwargs: Any) -> Any:
-        if not self.parent._sanitizing:
-            return super().from_filename(filename, resources, **kwargs)
         folder, names = Path(self.parent.coursedir.root), resources["nbgrader"]
         workspace = Workspace(Course(folder.parent, folder.name), names["assignment"])
+        if Path(filename).absolute() == workspace.autograded(names["student"]).absolute():
+            return super().from_filename(filename, resources, **kwargs)
         expected = workspace.submitted(names["student"]) / workspace.notebook_name
         try:
             if Path(filename).absolute() != expected.absolute():

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from course_tools.grading.engine.beside import TEXT, text_of
+from course_tools.grading.engine.graded import answer_digest
 from course_tools.grading.engine.guest.protocol import MAX_OUTPUT
-from course_tools.grading.engine.results import answer_digest
 from course_tools.grading.engine.session import CellRun
 from course_tools.grading.engine.submission import SubmittedCell
 from course_tools.grading.engine.written import Given, Part

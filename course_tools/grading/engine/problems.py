@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from course_tools.grading.engine.graded import Note, NoteKind
 from course_tools.grading.engine.guest.protocol import Cause
-from course_tools.grading.engine.results import Note, NoteKind
 
 PYTHON = "Python {}.{}".format(*sys.version_info)
 SOFTWARE = f"{PYTHON} and NumPy {np.__version__}"

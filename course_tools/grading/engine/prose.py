@@ -27,7 +27,7 @@ _IMPORT = re.compile(r"\bimport +\([^)]*")
 _RESERVED = frozenset([*keyword.kwlist, *dir(builtins)])
 
 
-def essence(source: str) -> str:
+def trimmed(source: str) -> str:
     """A cell's text without the blank lines and trailing spaces that editors add and remove."""
     return "\n".join(line.rstrip() for line in source.split("\n") if line.strip())
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from course_tools.grading.engine.assignment import Assignment, Role, SourceCell
-from course_tools.grading.engine.matching import Matches
+from course_tools.grading.engine.cell_matching import Matches
 from course_tools.grading.engine.submission import SubmittedCell
 
 _DEFINITION = re.compile(r"^(?:def|class|import|from) .*", re.MULTILINE)
@@ -69,4 +69,4 @@ def rebuild(assignment: Assignment, cells: list[SubmittedCell], matches: Matches
 
 
 def is_edited(cell: SubmittedCell, source: SourceCell) -> bool:
-    return cell.essence not in ("", source.essence)
+    return cell.trimmed not in ("", source.trimmed)

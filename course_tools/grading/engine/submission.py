@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from course_tools.grading.engine.prose import essence
-from course_tools.grading.engine.results import NeedsAttention
+from course_tools.grading.engine.graded import NeedsAttention
+from course_tools.grading.engine.prose import trimmed
 from course_tools.grading.typeset import EMBEDDED_PICTURE
 
 MAX_NOTEBOOK_BYTES = 100 * 10**6
@@ -39,8 +39,8 @@ class SubmittedCell:
     saved_errors: str = ""
 
     @cached_property
-    def essence(self) -> str:
-        return essence(self.source)
+    def trimmed(self) -> str:
+        return trimmed(self.source)
 
     @cached_property
     def functions(self) -> frozenset[str]:

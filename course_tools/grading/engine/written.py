@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from course_tools.files import Files
 from course_tools.grading.engine.assignment import Assignment, Role
-from course_tools.grading.engine.matching import Matches
+from course_tools.grading.engine.cell_matching import Matches
 from course_tools.grading.engine.prose import (
     has_prose,
     is_only_prose,
@@ -67,17 +67,17 @@ def _additions(
     assignment: Assignment, cells: list[SubmittedCell], matches: Matches
 ) -> dict[int, Part]:
     """By position, what was typed into new cells and into the instructor's."""
-    released = {line for cell in assignment.cells for line in cell.essence.split("\n")}
+    released = {line for cell in assignment.cells for line in cell.trimmed.split("\n")}
     added = {}
     for position, (cell, match) in enumerate(zip(cells, matches, strict=True)):
         original = None if match is None else assignment.cells[match]
         if original and (original.role is Role.WRITTEN or original.is_marked_by_hand):
             continue
-        if original and cell.essence == original.essence:
+        if original and cell.trimmed == original.trimmed:
             continue
         if original or not cell.is_code:
             lines = (line for line in cell.source.split("\n") if line.rstrip() not in released)
-            kept = "\n".join(lines) if set(cell.essence.split("\n")) & released else None
+            kept = "\n".join(lines) if set(cell.trimmed.split("\n")) & released else None
             cell = cell if kept is None else replace(cell, source=kept)
         if original and original.role is Role.ANSWER:  # the rest is another task's
             cell = replace(cell, source=labelled_answer(cell.source))
@@ -91,12 +91,12 @@ def _additions(
 def _in_place(
     assignment: Assignment, index: int, cells: list[SubmittedCell], matches: Matches
 ) -> list[Part]:
-    unanswered = ("", assignment.cells[index].essence)
+    unanswered = ("", assignment.cells[index].trimmed)
     distinct: dict[tuple, Part] = {}
     for position, (cell, match) in enumerate(zip(cells, matches, strict=True)):
         if match != index:
             continue
-        if cell.essence in unanswered:  # a picture may have lost its link
+        if cell.trimmed in unanswered:  # a picture may have lost its link
             links = (f"![](<attachment:{name}>)" for name, _ in cell.attachments)
             cell = replace(cell, source="\n".join(links))
         if cell.source:

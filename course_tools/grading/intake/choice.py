@@ -1,16 +1,16 @@
 """Picks, from all that a student handed in, the notebook to grade and the files that go with it."""
 
 import io
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from itertools import starmap
 
+from course_lib._support.archives import DAMAGE, open_zip
 from course_tools.errors import CourseError
 from course_tools.grading.engine import Assignment, NeedsAttention, OtherAssignment, inspect
-from course_tools.grading.intake.download import DAMAGED_ZIP, zip_entries
-from course_tools.grading.record.files import Entry, as_the_notebook_sees
+from course_tools.grading.intake.download import zip_entries
+from course_tools.grading.record.entries import Entry, as_the_notebook_sees
 
 MAX_NOTEBOOKS_IN_ZIP = 50
 MAX_BYTES_BESIDE = 50 * 10**6  # past this, a file is passed on by its name alone
@@ -99,15 +99,13 @@ def _unpacked(entry: Entry, assignment: str, archives: ExitStack) -> list[Entry]
     if entry.suffix != ".zip":
         return [entry]
     try:
-        inside = zip_entries(
-            archives.enter_context(zipfile.ZipFile(io.BytesIO(entry.read()))), "It"
-        )
+        inside = zip_entries(archives.enter_context(open_zip(io.BytesIO(entry.read()))), "It")
         notebooks = sum(inner.suffix == ".ipynb" for inner in inside)
         if notebooks > MAX_NOTEBOOKS_IN_ZIP:
             raise CourseError(f"It holds {notebooks} notebooks. Ask for the one to grade.")
     except CourseError as error:
         return [_absent(entry.path, str(error))]
-    except (*DAMAGED_ZIP, ValueError):
+    except (*DAMAGE, ValueError):
         return [_absent(entry.path, "It is not a readable zip.")]
     own = [
         inner
@@ -123,9 +121,8 @@ def _contents(entries: list[Entry]) -> Iterator[tuple[str, bytes]]:
     for entry in sorted(entries, key=lambda entry: (len(entry.parts), entry.size))[
         :MAX_FILES_BESIDE
     ]:
-        try:
-            data = entry.read() if entry.size <= room else b""
-        except CourseError:
-            data = b""
+        data = f"[This file of {entry.size:,} bytes is too large or cannot be read.]".encode()
+        with suppress(CourseError):
+            data = entry.read() if entry.size <= room else data
         room -= len(data)
         yield entry.path, data

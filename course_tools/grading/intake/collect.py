@@ -15,7 +15,7 @@ from course_tools.grading.intake.storing import store
 from course_tools.grading.intake.succession import Outcome
 from course_tools.grading.lms.folders import FOLDERS
 from course_tools.grading.record.class_record import ClassRecord
-from course_tools.grading.record.files import Entry
+from course_tools.grading.record.entries import Entry
 
 SAMPLED = 25  # students whose work tells which assignment a download is for
 

@@ -8,7 +8,7 @@ from course_tools.grading.intake.enrolment import unused_id
 from course_tools.grading.lms import SYSTEMS, Claim, Lms, folders
 from course_tools.grading.lms.folders import FOLDERS
 from course_tools.grading.record.class_record import ClassRecord
-from course_tools.grading.record.files import Entry, as_the_notebook_sees
+from course_tools.grading.record.entries import Entry, as_the_notebook_sees
 from course_tools.grading.record.identity import CANVAS, Directory, Identity, recognize, safe_name
 from course_tools.grading.record.student import Student
 

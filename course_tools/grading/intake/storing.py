@@ -14,7 +14,7 @@ from course_tools.grading.intake.matching import Parcel
 from course_tools.grading.intake.succession import Outcome, succeed
 from course_tools.grading.lms.folders import FOLDERS
 from course_tools.grading.record.class_record import ClassRecord
-from course_tools.grading.record.files import TIMESTAMP, Entry, digest, handed_in
+from course_tools.grading.record.entries import TIMESTAMP, Entry, digest, handed_in
 from course_tools.grading.record.identity import safe_name
 from course_tools.grading.record.lateness import read_timestamp
 from course_tools.grading.record.student import Delivery, Student

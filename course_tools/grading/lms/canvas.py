@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from course_tools.errors import CourseError
 from course_tools.grading.lms.common import Claim, Feedback, Lms, Scores, Upload
-from course_tools.grading.record.files import Entry
+from course_tools.grading.record.entries import Entry
 from course_tools.grading.record.identity import CANVAS
 from course_tools.grading.record.student import Student
 from course_tools.grading.tables import Row, Table, number, points

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Protocol
 
-from course_tools.grading.record.files import Entry
+from course_tools.grading.record.entries import Entry
 from course_tools.grading.record.identity import Identity
 from course_tools.grading.record.student import Listing, Student
 from course_tools.grading.tables import Row, Table

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import PurePosixPath
 
 from course_tools.grading.lms.common import Claim
-from course_tools.grading.record.files import Entry
+from course_tools.grading.record.entries import Entry
 
 FOLDERS = "folders"
 # What a browser, a file manager or Jupyter adds to the name of a second copy.

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, tzinfo
 
 from course_tools.errors import CourseError
 from course_tools.grading.lms.common import Claim, Feedback, Lms, Scores, Upload
-from course_tools.grading.record.files import Entry
+from course_tools.grading.record.entries import Entry
 from course_tools.grading.record.identity import Identity, recognize, same_name
 from course_tools.grading.record.student import Listing, Student
 from course_tools.grading.tables import Row, Table, number, points

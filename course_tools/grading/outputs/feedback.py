@@ -6,7 +6,8 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from course_tools.grading.engine import Assignment, Section
+from course_lib.checks import Section
+from course_tools.grading.engine import Assignment
 from course_tools.grading.outputs.pages import render, without_points
 from course_tools.grading.record.remarks import Kind
 from course_tools.grading.record.standing import NEEDS_ATTENTION, Standing, Work

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from course_tools.grading.engine import Graded
-from course_tools.grading.record.answers import answer_digests
+from course_tools.grading.record.answer_digests import answer_digests
 from course_tools.grading.record.identity import CANVAS, EMAIL, Identity
 from course_tools.grading.record.student import (
     Delivery,

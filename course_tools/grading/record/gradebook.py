@@ -18,6 +18,7 @@ from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, LoggingConfigurable
 
 from course_tools.assignments.config import nbgrader_config, working_in
+from course_tools.assignments.release import prepared
 from course_tools.errors import CourseError
 from course_tools.grading.engine import Graded
 from course_tools.grading.record.student import Student
@@ -99,7 +100,7 @@ class Gradebook:
     def register(self, made_up: Collection[str]) -> None:
         """Enter the assignment's cells and points, as `nbgrader generate_assignment` does."""
         self._book.update_or_create_assignment(self._name)
-        notebook = nbformat.read(self._workspace.course.source_notebook(self._name), as_version=4)
+        notebook = prepared(self._workspace.course.source_notebook(self._name)).original
         try:
             for step in ("LockCells", "ClearSolutions", "ComputeChecksums", "SaveCells"):
                 notebook = self._run(step, notebook)

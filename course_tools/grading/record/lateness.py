@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from course_tools.grading.record.files import TIMESTAMP
+from course_tools.grading.record.entries import TIMESTAMP
 from course_tools.grading.record.student import Listing, Student
 from course_tools.grading.times import read_time
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from course_tools.grading.engine import Assignment, Graded, Role, Verdict
 from course_tools.grading.record.class_record import ClassRecord
-from course_tools.grading.record.files import digest, handed_in
+from course_tools.grading.record.entries import digest, handed_in
 from course_tools.grading.record.gradebook import Gradebook, Mark, Marks
 from course_tools.grading.record.lateness import Lateness, lateness, read_timestamp
 from course_tools.grading.record.remarks import Kind, Remark, Urgency

@@ -1,5 +1,6 @@
 import stat
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -8,7 +9,7 @@ from course_tools.grading.intake import download
 from course_tools.grading.intake.download import open_download
 from course_tools.grading.intake.matching import sort_files
 from course_tools.grading.record.class_record import ClassRecord
-from course_tools.grading.record.files import Entry
+from course_tools.grading.record.entries import Entry
 from course_tools.grading.record.workspace import Workspace
 from course_tools.layout import Course
 
@@ -23,23 +24,23 @@ def listing(tmp_path, *members):
 
 @pytest.mark.parametrize("path", ["../a.ipynb", "/a.ipynb", "b/../../a", "..\\a", "C:\\a.ipynb"])
 def test_an_archive_that_escapes_its_folder_is_refused(tmp_path, path):
-    with pytest.raises(CourseError, match="leads outside"):
+    with pytest.raises(CourseError, match="points outside"):
         listing(tmp_path, "fine.ipynb", path)
 
 
 def test_an_archive_with_a_link_is_refused(tmp_path):
     link = zipfile.ZipInfo("a.ipynb")
     link.external_attr = stat.S_IFLNK << 16
-    with pytest.raises(CourseError, match="leads outside"):
+    with pytest.raises(CourseError, match="points outside"):
         listing(tmp_path, link)
 
 
 @pytest.mark.parametrize(
     ("limit", "value", "cause"),
-    [("MAX_FILES", 1, "files"), ("MAX_BYTES", 19, "unpacks"), ("MAX_DEPTH", 1, "nests")],
+    [("files", 1, "files"), ("unpacked_bytes", 19, "unpacks"), ("depth", 1, "levels of folders")],
 )
 def test_an_archive_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value, cause):
-    monkeypatch.setattr(download, limit, value)
+    monkeypatch.setattr(download, "LIMITS", replace(download.LIMITS, **{limit: value}))
     with pytest.raises(CourseError, match=cause):
         listing(tmp_path, "a", "b/c")
 

@@ -7,7 +7,7 @@ import pytest
 
 from course_tools.errors import CourseError
 from course_tools.grading import commands
-from course_tools.grading.record import files as student_files
+from course_tools.grading.record import entries
 from tests.grading.classroom.tiny import column
 
 
@@ -60,11 +60,17 @@ def test_renamed_doubled_and_broken_files(tiny):
 
 
 def test_one_oversized_file_does_not_hold_up_the_class(tiny, monkeypatch):
-    monkeypatch.setattr(student_files, "MAX_NOTEBOOK_BYTES", 10**6)
+    monkeypatch.setattr(entries, "MAX_NOTEBOOK_BYTES", 10**6)
     huge = tiny.work(why="x" * 10**6)
     grades = tiny.grade({"a/1.ipynb": huge, "a/2.ipynb": tiny.blank(), "b.ipynb": tiny.work()})
     assert column(grades, "score") == {"a": "", "b": "5"}
     assert "over the limit" in grades["a"]["notes"]
+
+
+def test_an_oversized_file_beside_a_notebook_may_hold_the_written_answer(tiny, monkeypatch):
+    monkeypatch.setattr(entries, "MAX_NOTEBOOK_BYTES", 10**6)
+    row = tiny.grade({"a/tiny.ipynb": tiny.work(), "a/scan.pdf": bytes(2 * 10**6)})["a"]
+    assert (row["status"], row["auto_score"]) == ("needs-manual", "5")
 
 
 def test_a_link_in_a_folder_is_not_followed(tiny):

@@ -30,6 +30,8 @@ people = st.sampled_from(PEOPLE)
 groups = st.sets(people, min_size=1)
 # Often one namesake without the other, so that one takes the other's place.
 rosters = st.sampled_from([{0, 2}, {1, 2}]) | groups
+# Which of the last two downloads are graded, and in which order.
+orders = st.sampled_from([[-1], [-1, -2], [-2, -1], []])
 # Whether the code is right, and which written answer goes with it.
 versions = st.tuples(st.booleans(), st.integers(0, 1))
 
@@ -126,16 +128,17 @@ class Week(RuleBasedStateMachine):
     @initialize(first=st.tuples(*[versions] * len(NAMES)), enrolled=st.none() | rosters)
     def start(self, first, enrolled):
         """Every week has marks to lose."""
-        self.hand_in(dict(enumerate(first)), graded=False)
+        self.hand_in(dict(enumerate(first)), graded=[])
         self.grade(self.downloads[0], enrolled, enrolled)
         self.mark(set(PEOPLE), 3)
 
-    @rule(new=st.dictionaries(people, versions, min_size=1), graded=st.booleans())
+    @rule(new=st.dictionaries(people, versions, min_size=1), graded=orders)
     def hand_in(self, new, graded):
         self.attempts |= {person: (next(self.clock), version) for person, version in new.items()}
         self.downloads.append((next(self.clock), dict(self.attempts)))
-        if graded:
-            self.grade(self.downloads[-1], None, None)
+        for position in graded:
+            self.grade(self.downloads[position], None, None)
+            self.everyone_has_their_own()
 
     @rule(data=st.data(), part=st.none() | groups, enrolled=st.none() | rosters)
     def grade_a_download(self, data, part, enrolled):
@@ -228,7 +231,7 @@ def test_random_weeks(tiny, lms, empty_gradebook, monkeypatch):
     run_state_machine_as_test(
         lambda: Week(tiny, lms, empty_gradebook),
         settings=settings(
-            max_examples=15,
+            max_examples=12,
             stateful_step_count=12,
             derandomize=True,
             deadline=None,

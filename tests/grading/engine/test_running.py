@@ -11,8 +11,9 @@ import tracemalloc
 import pytest
 from nbformat.v4 import new_code_cell
 
+from course_lib.checks import Section
 from course_tools.errors import CourseError
-from course_tools.grading.engine import Section, grade
+from course_tools.grading.engine import grade
 from tests.grading.engine.tiny import (
     DOUBLE,
     FULL,
@@ -153,7 +154,8 @@ def test_a_failed_hidden_test_gives_only_its_hint(tiny):
     graded = grade(tiny, bytes(solved(tiny, softmax=unstable)))
     verdict = graded.verdicts[1]
     assert (verdict.code, verdict.hint) == ("overflow", "It overflows.")
-    assert verdict.section == Section("04-losses", "Be stable", "book/04-losses.html#be-stable")
+    assert verdict.section == Section("04-losses", "Be stable")
+    assert verdict.section.path == "book/04-losses.html#be-stable"
     for secret in (SECRET_INPUT, "HIDDEN", "s.max()", "So that nothing overflows"):
         assert secret not in graded.notebook
 

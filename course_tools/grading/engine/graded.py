@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from course_lib.checks import Section
 from course_tools.errors import CourseError
-from course_tools.grading.engine.prose import essence
+from course_tools.grading.engine.prose import trimmed
 from course_tools.grading.typeset import typeset
 
 METADATA_KEY = "graded"  # where the autograded notebook keeps the rest of `Graded`
@@ -31,15 +32,6 @@ class Inspection:
 
     fingerprint: str  # equal for two files with the same answers, however they were saved
     untouched: bool  # nothing differs from the released notebook
-
-
-@dataclass(frozen=True)
-class Section:
-    """The part of the book to reread."""
-
-    chapter: str  # "04-losses"
-    title: str
-    path: str  # "book/04-losses.html#regularization"
 
 
 @dataclass(frozen=True)
@@ -101,10 +93,7 @@ class Graded:
         """Read an autograded notebook back. Raises ValueError if this grader did not write it."""
         try:
             kept = json.loads(notebook)["metadata"][METADATA_KEY]
-            verdicts = tuple(
-                Verdict(**fields | {"section": fields["section"] and Section(**fields["section"])})
-                for fields in kept["verdicts"]
-            )
+            verdicts = tuple(map(_verdict, kept["verdicts"]))
             written = tuple(map(_written, kept["written"]))
             return cls(verdicts, written, tuple(map(_note, kept["notes"])), notebook)
         except (KeyError, TypeError) as error:
@@ -117,10 +106,16 @@ class Graded:
 
 def answer_digest(text: str, pictures_and_files: Iterable[bytes] = ()) -> str:
     """Marks are tied to this, so it must stay the same from one release to the next."""
-    digest = hashlib.sha256(essence(text.strip()).encode())
+    digest = hashlib.sha256(trimmed(text.strip()).encode())
     for content in pictures_and_files:
         digest.update(hashlib.sha256(content).digest())
     return digest.hexdigest()
+
+
+def _verdict(kept: dict[str, Any]) -> Verdict:
+    place = kept["section"]  # release 0.1 also kept its path
+    kept["section"] = place and Section(place["chapter"], place["title"])
+    return Verdict(**kept)
 
 
 def _written(kept: dict[str, Any]) -> WrittenAnswer:

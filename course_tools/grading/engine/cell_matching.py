@@ -1,7 +1,7 @@
 """Works out which of the instructor's cells each submitted cell is a copy of."""
 
 from course_tools.grading.engine.assignment import Assignment, Role
-from course_tools.grading.engine.results import OtherAssignment
+from course_tools.grading.engine.graded import OtherAssignment
 from course_tools.grading.engine.submission import SubmittedCell
 
 Matches = list[int | None]  # for each submitted cell; None for one that the student added
@@ -16,12 +16,12 @@ def match_cells(assignment: Assignment, cells: list[SubmittedCell]) -> Matches:
     by_function = {name: index for index, cell in sources for name in cell.functions}
     by_text: dict[str, list[int]] = {}
     for index, source in sources:
-        by_text.setdefault(source.essence, []).append(index)
+        by_text.setdefault(source.trimmed, []).append(index)
 
     matches: Matches = []
     latest = -1
     for cell in cells:
-        alike = by_text.get(cell.essence, [])
+        alike = by_text.get(cell.trimmed, [])
         defined = [by_function[name] for name in cell.functions & assignment.functions]
         match = by_grade_id.get(cell.grade_id)
         if match is None:

@@ -1,19 +1,19 @@
 """A student's files, listed and read within limits."""
 
 import hashlib
-import os
 import stat
-import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from course_lib._support.archives import Limits, Refused, walk
 from course_tools.errors import CourseError
 from course_tools.grading.engine import MAX_NOTEBOOK_BYTES
 
-MAX_FILES = 100_000
+LIMITS = Limits(files=100_000, depth=32, unpacked_bytes=50 * 10**9, follow_links=False)
 MAX_LEVELS = 8  # of folders beside a notebook
 TIMESTAMP = "timestamp.txt"  # nbgrader's record of when the work came in
 
@@ -51,14 +51,11 @@ class Entry:
 
 
 def folder_entries(folder: Path) -> list[Entry]:
-    entries = []
-    for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not is_clutter(name)]
-        links = [name for name in folders if Path(parent, name).is_symlink()]
-        for path in (Path(parent, name) for name in files + links if not is_clutter(name)):
-            parts = tuple(map(tidy, path.relative_to(folder).parts))
-            entries.append(Entry(parts, path.lstat().st_size, partial(_read_file, path)))
-        refuse_if(len(entries) > MAX_FILES, str(folder), f"it has over {MAX_FILES:,} files")
+    with refusing(str(folder)):
+        entries = [
+            Entry(name, file.stat(follow_symlinks=False).st_size, partial(_read_file, Path(file)))
+            for name, file in (walk(folder, LIMITS) if folder.is_dir() else ())
+        ]
     return sorted(entries, key=lambda entry: entry.parts)
 
 
@@ -89,21 +86,15 @@ def digest(entries: Iterable[Entry]) -> str:
     return hashlib.sha256(b"".join(sorted(contents))).hexdigest()
 
 
-def is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
-
-
-def tidy(name: str) -> str:
-    """macOS writes an accent as a character of its own."""
-    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
-
-
-def refuse_if(condition: bool, label: str, reason: str) -> None:
-    if condition:
+@contextmanager
+def refusing(label: str) -> Iterator[None]:
+    try:
+        yield
+    except Refused as reason:
         raise CourseError(
-            f"{label} is refused: {reason}. Check where it came from, and grade a copy "
+            f"{label} is refused. {reason}. Check where it came from, and grade a copy "
             "that holds only the students' work."
-        )
+        ) from reason
 
 
 def _read_file(path: Path) -> bytes:
