@@ -1,8 +1,6 @@
 """Random weeks against a plain model: each student ends with their own latest work and marks."""
 
 import shutil
-from concurrent.futures import Executor, Future
-from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
@@ -21,7 +19,6 @@ from hypothesis.stateful import (
 )
 
 from course_tools.grading import batch, pipeline
-from course_tools.grading.executors import Pool
 from course_tools.grading.record.gradebook import OLD_COMMENT
 
 NAMES = ["Same Name", "Same Name", "Élève Un", "Student Four"]
@@ -214,20 +211,11 @@ class Week(RuleBasedStateMachine):
         assert sorted(pair for pair in uploaded if pair[0]) == sorted(expected.items())
 
 
-class AtOnce(Executor):
-    def submit(self, function, *arguments):
-        future = Future()
-        future.set_result(function(*arguments))
-        return future
-
-
 @pytest.mark.parametrize("lms", [Canvas(), Moodle(), Folders()], ids=lambda lms: type(lms).__name__)
 def test_random_weeks(tiny, lms, empty_gradebook, monkeypatch):
     # Each notebook goes through the real engine once, so that a step takes milliseconds.
     monkeypatch.setattr(batch, "grade", cache(batch.grade))
     monkeypatch.setattr(pipeline, "_load", cache(pipeline._load))
-    monkeypatch.setattr(pipeline, "require_isolation", lambda: None)
-    monkeypatch.setattr(pipeline, "local_pool", lambda jobs: nullcontext(Pool(AtOnce(), 1)))
     run_state_machine_as_test(
         lambda: Week(tiny, lms, empty_gradebook),
         settings=settings(

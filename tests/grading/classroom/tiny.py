@@ -3,6 +3,7 @@
 import csv
 import json
 import zipfile
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from course_tools.assignments.release import student_version
 from course_tools.grading.pipeline import Request, export_class, grade_class
 from course_tools.grading.record.workspace import Workspace
 from course_tools.layout import Course
+from tests.grading.classroom.in_process import in_this_process
 
 REPOSITORY = Path(__file__).parents[3]
 SECRET = "40417"  # an input that only the hidden test holds
@@ -100,8 +102,10 @@ class Tiny:
         return path
 
     def grade(self, source=None, **options):
+        """Only with `jobs` are there worker processes, which take a second to start."""
         source = self.zip(source) if isinstance(source, dict) else source
-        grade_class(self.workspace, Request(source, **{"jobs": 1} | options))
+        with nullcontext() if "jobs" in options else in_this_process():
+            grade_class(self.workspace, Request(source, **options))
         return self.grades()
 
     def export(self, **options):
