@@ -16,6 +16,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_lib._support.arguments import check_product
 from course_lib._support.validation import Array, as_floats
 
 Rule: TypeAlias = Callable[[Array], Array]
@@ -91,11 +92,7 @@ class Node:
 
     def __matmul__(self, other: Operand) -> Node:
         a, b = _nodes(self, other)
-        if not ({a.value.ndim, b.value.ndim} <= {1, 2} and a.shape[-1] == b.shape[0]):
-            raise ValueError(
-                f"Cannot multiply {a.shape} @ {b.shape}: it takes vectors or matrices whose inner "
-                "sizes match. Is a .T missing?"
-            )
+        check_product(a.shape, b.shape)
         A, B = np.atleast_2d(a.value), b.value.reshape(len(b.value), -1)  # vectors as matrices
         return gate(
             "@",

@@ -5,31 +5,21 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._fast.batch_objective import batch_objective
-from course_lib._support.batching import by_blocks
-from course_lib._support.expectations import Expectations
+from course_lib._fast.descent import has_large_batches
+from course_lib._fast.linear_training import fast_linear_sgd
+from course_lib._fast.scoring import fast_scores
+from course_lib._support.arguments import check_loss, check_training_settings
+from course_lib._support.estimator import ScoringClassifier
 from course_lib._support.history import History
 from course_lib._support.scaling import input_scaling
-from course_lib._support.validation import (
-    MAX_CLASSES,
-    Array,
-    as_labels,
-    as_matrix,
-    check_count,
-    check_fitted,
-    check_range,
-)
-from course_lib.images import standardize
-from course_lib.linear import linear_scores
-from course_lib.losses import hinge_from_scores, softmax_from_scores
-from course_lib.metrics import accuracy
-from course_lib.optimizers import sgd
-
-LOSSES = {"softmax": softmax_from_scores, "hinge": hinge_from_scores}
-FINAL_STEP = 0.02  # the last step size, as a fraction of the first
+from course_lib._support.training_set import read_training_set
+from course_lib._support.validation import Array
+from course_lib.images import add_bias_column, standardize
+from course_lib.losses import hinge_loss, l2_penalty, softmax, softmax_loss
+from course_lib.optimizers import Settings, decay_over, sgd
 
 
-class LinearClassifier:
+class LinearClassifier(ScoringClassifier):
     """A linear classifier trained by minibatch SGD, with `loss` "softmax" or "hinge" (chapter 5).
 
     It takes raw data: N x D rows or N images. `fit` centres them and scales them so that their
@@ -45,6 +35,7 @@ class LinearClassifier:
     W: Array
     b: Array
     history: History
+    _always_shown = ("loss", "reg", "steps")
 
     def __init__(
         self,
@@ -58,75 +49,73 @@ class LinearClassifier:
         seed: int = 0,
         snapshot_every: int | None = None,
     ) -> None:
-        if loss not in LOSSES:
-            raise ValueError(f'loss must be "softmax" or "hinge", not {loss!r}.')
-        check_range(reg, "reg")
-        check_count(steps, "steps")
-        check_count(batch_size, "batch_size")
         self.loss, self.reg, self.step_size, self.steps = loss, reg, step_size, steps
         self.batch_size, self.momentum = batch_size, momentum
         self.seed, self.snapshot_every = seed, snapshot_every
-
-    def __repr__(self) -> str:
-        return f"LinearClassifier(loss={self.loss!r}, reg={self.reg:g}, steps={self.steps})"
+        self._check_settings()
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn `W` and `b` afresh from N examples `X` and their labels `y` in 0..K-1."""
-        rows = np.ascontiguousarray(as_matrix(X))  # batches take whole rows, so keep each together
-        y = as_labels(y, len(rows), MAX_CLASSES)
-        shape, K = np.shape(X)[1:], int(y.max()) + 1
-        mean, std = input_scaling(rows, shape)
-        if rows.dtype == np.uint8:  # converted a batch at a time, which is quicker than all at once
-            inputs = rows, mean, float(std[0])
+        """Learn `W` and `b` afresh from N examples `X` and their labels `y`."""
+        self._check_settings()
+        X, y, summary = read_training_set(X, y)
+        y = summary.class_numbers(y)  # 0..K-1, even if the labels are names
+        N, D, K = len(X), X.shape[1], len(summary.labels)
+        mean, std = input_scaling(X, summary.shape)
+        loss_function = softmax_loss if self.loss == "softmax" else hinge_loss
+
+        def objective(weights: Array, X_batch: Array, y_batch: Array) -> tuple[float, Array]:
+            inputs = add_bias_column(standardize(X_batch, mean, std))
+            loss, gradient = loss_function(weights, inputs, y_batch)
+            penalty, dpenalty = l2_penalty(weights[:, :-1], self.reg)  # all but the biases
+            gradient[:, :-1] += dpenalty
+            return loss + penalty, gradient
+
+        start = np.zeros((K, D + 1), mean.dtype)
+        settings = self._sgd_settings(N, K)
+        if has_large_batches(X, self.batch_size):  # the same steps, taken faster
+            history = fast_linear_sgd(self.loss, start, X, y, mean, std, self.reg, settings)
         else:
-            inputs = standardize(rows, mean, std), np.zeros_like(mean), 1.0
-        with batch_objective(LOSSES[self.loss], *inputs, self.reg) as objective:
-            self.history = sgd(
-                objective,
-                np.zeros((K, rows.shape[1] + 1), mean.dtype),
-                np.arange(len(rows)),  # the objective fetches the examples itself
-                y,
-                step_size=self._first_step(K, len(rows)),
-                steps=self.steps,
-                batch_size=self.batch_size,
-                momentum=self.momentum,
-                decay=FINAL_STEP ** (1 / self.steps),
-                seed=self.seed,
-                snapshot_every=self.snapshot_every,
-            )
-        self.W, self.b = self.history.weights[:, :-1], self.history.weights[:, -1]
-        self._expected, self._mean, self._std = Expectations(rows, shape, y), mean, std
+            history = sgd(objective, start, X, y, **settings)
+
+        self.W, self.b = history.weights[:, :-1], history.weights[:, -1]
+        self.history, self._mean, self._std, self._summary = history, mean, std, summary
         return self
 
-    def preprocess(self, X: ArrayLike) -> Array:
-        """Return `X` as the weights see it: N x D, centred and scaled as the training set was."""
-        check_fitted(self, "W")
-        return standardize(X, self._mean, self._std)
-
     def scores(self, X: ArrayLike) -> Array:
-        """Return the N x K class scores of N examples."""
-        check_fitted(self, "W")
-        X = self._expected.rows(X)
-        return by_blocks(lambda rows: linear_scores(self.W, self.preprocess(rows), self.b), X)
+        """Return the N x K class scores: `linear_scores(W, preprocess(X), b)`, found faster."""
+        X = self._trained_on().as_rows(X)
+        return fast_scores(X, self._mean, self._std, (self.W, self.b))
 
-    def predict(self, X: ArrayLike) -> Array:
-        """Return the highest-scoring class of each of N examples."""
-        return self.scores(X).argmax(axis=1)
-
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        """Return the accuracy, from 0 to 1, on examples `X` with labels `y`."""
-        predicted = self.predict(X)
-        return accuracy(self._expected.labels(y, len(predicted)), predicted)
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """Return each example's probability of being in each of `classes_`."""
+        if self.loss != "softmax":
+            raise ValueError('The hinge loss gives no probabilities. Train with loss="softmax".')
+        return softmax(self._scores_of_classes(X))
 
     @property
     def templates(self) -> Array:
         """The K rows of `W`, each in the shape of a training example: K x H x W[x C] for images."""
-        check_fitted(self, "W")
-        return self.W.reshape(-1, *self._expected.shape)
+        shape = self._trained_on().shape
+        return self.W.reshape(-1, *shape)
 
-    def _first_step(self, classes: int, count: int) -> float:
-        if self.step_size is not None:
-            return self.step_size
-        step = 4 if self.loss == "softmax" else 4 / classes  # the hinge sums over classes
-        step *= min(1, self.batch_size / min(count, 256)) ** 0.5  # small batches are noisier
-        return step / (1 + 2 * self.reg * step)  # a strong penalty makes the bowl steeper
+    def _sgd_settings(self, N: int, K: int) -> Settings:
+        step_size = self._default_step_size(N, K) if self.step_size is None else self.step_size
+        return {
+            "step_size": step_size,
+            "steps": self.steps,
+            "batch_size": self.batch_size,
+            "momentum": self.momentum,
+            "decay": decay_over(self.steps),
+            "seed": self.seed,
+            "snapshot_every": self.snapshot_every,
+        }
+
+    def _default_step_size(self, N: int, K: int) -> float:
+        """A step size found by trial, made smaller wherever the gradient is larger or noisier."""
+        step = 4 if self.loss == "softmax" else 4 / K  # the hinge loss adds up K terms
+        step *= min(1, self.batch_size / min(N, 256)) ** 0.5  # small batches are noisier
+        return step / (1 + 2 * self.reg * step)  # a strong penalty makes the loss steeper
+
+    def _check_settings(self) -> None:
+        check_loss(self.loss)
+        check_training_settings(self.reg, self.steps, self.batch_size, self.seed)

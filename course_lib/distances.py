@@ -8,26 +8,25 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._support.validation import Array, as_floats, as_matrix
-
-METRICS = ("l1", "l2")
+from course_lib._support.arguments import as_float_rows, as_two_images, check_metric
+from course_lib._support.validation import Array
 
 
 def l1_distance(a: ArrayLike, b: ArrayLike) -> float:
     """The sum of the absolute differences between two images of one shape."""
-    a, b = _float_images(a, b)
+    a, b = as_two_images(a, b)
     return float(np.sum(np.abs(a - b)))
 
 
 def l2_distance(a: ArrayLike, b: ArrayLike) -> float:
     """The straight-line distance between two images of one shape."""
-    a, b = _float_images(a, b)
+    a, b = as_two_images(a, b)
     return float(np.sqrt(np.sum((a - b) ** 2)))
 
 
 def distances_two_loops(X: ArrayLike, X_train: ArrayLike, metric: str = "l2") -> Array:
     """The M x N distances from M queries to N training examples, one pair at a time."""
-    X, X_train = _float_rows(X, X_train)
+    X, X_train = as_float_rows(X, X_train)
     length = length_function(metric)
     distances = np.empty((len(X), len(X_train)), X.dtype)
     for i in range(len(X)):
@@ -38,7 +37,7 @@ def distances_two_loops(X: ArrayLike, X_train: ArrayLike, metric: str = "l2") ->
 
 def distances_one_loop(X: ArrayLike, X_train: ArrayLike, metric: str = "l2") -> Array:
     """The same M x N distances, one query at a time."""
-    X, X_train = _float_rows(X, X_train)
+    X, X_train = as_float_rows(X, X_train)
     length = length_function(metric)
     distances = np.empty((len(X), len(X_train)), X.dtype)
     for i in range(len(X)):
@@ -48,7 +47,7 @@ def distances_one_loop(X: ArrayLike, X_train: ArrayLike, metric: str = "l2") -> 
 
 def distances_no_loops(X: ArrayLike, X_train: ArrayLike) -> Array:
     """The M x N distances, for L2 only, from `|a - b|^2 = |a|^2 - 2 a.b + |b|^2`."""
-    X, X_train = _float_rows(X, X_train)
+    X, X_train = as_float_rows(X, X_train)
     squares = (
         np.sum(X**2, axis=1)[:, None]  # (M, 1)
         - 2 * (X @ X_train.T)  # (M, N)
@@ -71,27 +70,3 @@ def length_function(metric: str) -> Callable[[Array], Array]:
     """`l1_length` for "l1" and `l2_length` for "l2"."""
     check_metric(metric)
     return l1_length if metric == "l1" else l2_length
-
-
-def check_metric(metric: str) -> None:
-    """Refuse anything but "l1" and "l2"."""
-    if metric not in METRICS:
-        raise ValueError(f'metric must be "l1" or "l2" (with a lower-case L), not {metric!r}.')
-
-
-def _float_images(a: ArrayLike, b: ArrayLike) -> tuple[Array, Array]:
-    a, b = as_floats(a, "a"), as_floats(b, "b")
-    if a.shape != b.shape:
-        raise ValueError(
-            f"The two images must have one shape, but a is {a.shape} and b is {b.shape}. "
-            "To compare many images at once, use distances_one_loop."
-        )
-    return a, b
-
-
-def _float_rows(X: ArrayLike, X_train: ArrayLike) -> tuple[Array, Array]:
-    X_train = as_floats(as_matrix(X_train, "X_train"), "X_train")
-    X = as_floats(as_matrix(X, features=X_train.shape[1]), "X")
-    dtype = np.result_type(X, X_train)
-    # Row-major order fixes the order of additions, and with it the last digit of each sum.
-    return np.ascontiguousarray(X, dtype), np.ascontiguousarray(X_train, dtype)

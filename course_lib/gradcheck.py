@@ -6,20 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_lib._support.arguments import as_two_gradients
+from course_lib._support.slopes import Probe, nudged
 from course_lib._support.validation import (
     Array,
     as_floats,
-    as_loss_and_gradient,
-    as_scalar,
     check_count,
     check_function,
     check_positive,
 )
 from course_lib.optimizers import Objective
-
-# Too long a step meets curvature and kinks, too short a one rounding, so several are tried.
-STEPS = (1e-5, 1e-4, 1e-6, 1e-3, 1e-7, 1e-8)
-EPSILON = float(np.finfo(np.float64).eps)
 
 
 def numerical_gradient(
@@ -34,12 +30,12 @@ def numerical_gradient(
     check_function(f, "f")
     x = as_floats(x, "x")
     check_positive(h, "h")
-    here = _nudged(f, x, 0, 0)
+    here = nudged(f, x, 0, 0)  # f(x) itself
     gradient = np.zeros(x.shape, x.dtype)
     for i in range(x.size):
-        ahead = _nudged(f, x, i, h)
+        ahead = nudged(f, x, i, h)  # f(x), with h added to entry i
         if centred:
-            gradient.flat[i] = (ahead - _nudged(f, x, i, -h)) / (2 * h)
+            gradient.flat[i] = (ahead - nudged(f, x, i, -h)) / (2 * h)
         else:
             gradient.flat[i] = (ahead - here) / h
     return gradient
@@ -47,12 +43,7 @@ def numerical_gradient(
 
 def relative_error(a: ArrayLike, b: ArrayLike, floor: float = 0.0) -> Array:
     """Return `|a - b| / max(|a|, |b|, floor)` entry by entry, and 0 where all are 0 (chapter 5)."""
-    a, b = as_floats(a, "a"), as_floats(b, "b")
-    if a.shape != b.shape and a.ndim and b.ndim:  # broadcasting would pair the wrong entries
-        raise ValueError(
-            f"a and b must have one shape, but have {a.shape} and {b.shape}. "
-            "Look for a missing transpose or an extra axis."
-        )
+    a, b = as_two_gradients(a, b)
     size = np.maximum(np.maximum(np.abs(a), np.abs(b)), floor)
     return np.abs(a - b) / np.where(size > 0, size, 1)
 
@@ -107,68 +98,24 @@ def check_gradient(
         check_count(samples, "samples")
         entries = rng.permutation(entries)[:samples]
 
-    here = _Point(objective, x, tolerance)
-    nearby = _Point(objective, x + rng.normal(0, 1e-3, x.shape) * (1 + np.abs(x)), tolerance)
-    results, kinks = [], 0
-    for i in map(int, entries):
-        result = here.compare(i)
-        if here.cannot_judge(i, agrees=result[0] <= tolerance):
-            result = nearby.compare(i)
+    close_by = x + rng.normal(0, 1e-3, x.shape) * (1 + np.abs(x))
+    here = Probe(objective, x, tolerance, relative_error)
+    nearby = Probe(objective, close_by, tolerance, relative_error)
+    comparisons, kinks = [], 0
+    for i in entries.tolist():
+        comparison = here.compare(i)  # entry i of the gradient, against a centred difference
+        if here.cannot_judge(i, agrees=comparison.error <= tolerance):
+            comparison = nearby.compare(i)
             kinks += here.has_kink(i)
-        results.append((*result, i))
-    error, analytic, numerical, i = max(results)
-    worst = tuple(int(index) for index in np.unravel_index(i, x.shape))
-    return GradientCheck(error <= tolerance, error, worst, analytic, numerical, len(entries), kinks)
+        comparisons.append(comparison)
 
-
-class _Point:
-    """An objective at one point, with the gradient it claims there."""
-
-    def __init__(self, objective: Objective, x: Array, tolerance: float) -> None:
-        self.f = lambda x: objective(x)[0]
-        self.x, self.tolerance = x, tolerance
-        self.loss, gradient = as_loss_and_gradient(objective(np.array(x)), x)
-        self.gradient = as_floats(gradient, "The gradient").flatten()
-        # Rounding in the loss hides slopes this small, but never excuses the largest entries.
-        rounding = 10 * EPSILON * abs(self.loss) / STEPS[0]
-        self.floor = min(rounding / tolerance, np.abs(self.gradient).max())
-
-    def slopes(self, i: int, step: float) -> tuple[float, float]:
-        """Return the slopes just behind and just ahead of entry `i`."""
-        h = max(step * max(1, abs(self.x.flat[i])), 1000 * EPSILON * abs(self.loss))
-        behind, ahead = _nudged(self.f, self.x, i, -h), _nudged(self.f, self.x, i, h)
-        return (self.loss - behind) / h, (ahead - self.loss) / h
-
-    def compare(self, i: int) -> tuple[float, float, float]:
-        """Return entry `i`'s relative error, its claimed slope and its measured slope."""
-        claimed = float(self.gradient[i])
-        attempts: list[tuple[float, float, float]] = []
-        for step in STEPS:
-            measured = float(np.mean(self.slopes(i, step)))
-            if attempts and measured == 0:
-                continue  # the step may have been rounded away, which proves nothing
-            error = float(relative_error(claimed, measured, self.floor))
-            attempts.append((error, claimed, measured))
-            if error <= self.tolerance / 100:
-                break
-        return min(attempts)
-
-    def cannot_judge(self, i: int, agrees: bool) -> bool:
-        """Is entry `i` at a kink or a turning point, where a comparison proves nothing?"""
-        low, high = sorted(self.slopes(i, STEPS[0]))
-        if agrees:  # any multiple of a zero slope agrees with it
-            return bool(relative_error(low, high, self.floor) > 0.5)
-        slack = (high - low) / 100  # curvature bends both slopes a little
-        return bool(low - slack <= self.gradient[i] <= high + slack)
-
-    def has_kink(self, i: int) -> bool:
-        """On a smooth curve, a tenth of the step leaves a tenth of the gap between the slopes."""
-        narrow, wide = (np.ptp(self.slopes(i, step)) for step in (STEPS[0], 10 * STEPS[0]))
-        return bool(narrow > wide / 5)
-
-
-def _nudged(f: Callable[[Array], float], x: Array, i: int, h: float) -> float:
-    """Return `f` at a float64 copy of `x` whose `i`-th entry has moved by `h`."""
-    moved = np.array(x, dtype=np.float64)
-    moved.flat[i] += h
-    return as_scalar(f(moved))
+    worst = max(comparisons)  # the one with the largest error
+    return GradientCheck(
+        passed=worst.error <= tolerance,
+        max_error=worst.error,
+        worst=tuple(int(index) for index in np.unravel_index(worst.entry, x.shape)),
+        analytic=worst.analytic,
+        numerical=worst.numerical,
+        checked=len(entries),
+        kinks=kinks,
+    )

@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._support.batching import by_blocks, row_blocks
-from course_lib._support.validation import Array, as_matrix, as_numbers
+from course_lib._fast.statistics import statistics_by_blocks
+from course_lib._support.arguments import as_colour_images, as_examples_and_statistics
+from course_lib._support.batching import BLOCK_SIZE, by_blocks
+from course_lib._support.validation import Array, as_examples, as_matrix, float_type
 
 LUMINANCE = (0.299, 0.587, 0.114)  # how bright red, green and blue look (ITU-R BT.601)
 
@@ -15,14 +17,9 @@ def to_grey(images: ArrayLike) -> Array:
     `images` is H x W x 3 or N x H x W x 3. The result loses the last axis and holds floats on
     the same scale (float32 for uint8 pixels).
     """
-    images = as_numbers(images, "images")
-    if images.shape[-1:] != (3,):
-        raise ValueError(
-            f"The last axis must hold red, green and blue, but the shape is {images.shape}. "
-            "Grey images need no conversion; drop a fourth channel with images[..., :3]."
-        )
-    weights = np.array(LUMINANCE, dtype=np.result_type(images, np.float32))
-    return by_blocks(lambda few: few @ weights, images)  # never a float copy of them all
+    images = as_colour_images(images)
+    weights = np.array(LUMINANCE, float_type(images))
+    return by_blocks(lambda few: few @ weights, images)  # images @ weights, in little memory
 
 
 def flatten(images: ArrayLike) -> Array:
@@ -30,7 +27,8 @@ def flatten(images: ArrayLike) -> Array:
 
     Pixels are read row by row, each with its channels together. The dtype is kept.
     """
-    return as_matrix(images, "images")  # images.reshape(len(images), -1), after checks
+    images = as_examples(images, "images")
+    return images.reshape(len(images), -1)
 
 
 def feature_statistics(X_train: ArrayLike) -> tuple[Array, Array]:
@@ -40,12 +38,13 @@ def feature_statistics(X_train: ArrayLike) -> tuple[Array, Array]:
     deviation of 1, so that `standardize` can divide by it.
     """
     X = as_matrix(X_train, "X_train")
-    mean = X.mean(axis=0, dtype=np.float64)
-    blocks = row_blocks(X)  # never a float64 copy of all of X
-    std = np.sqrt(sum(((block - mean) ** 2).sum(axis=0) for block in blocks) / len(X))
-    std[X.min(axis=0) == X.max(axis=0)] = 1
-    dtype = np.result_type(X, np.float32)
-    return mean.astype(dtype), std.astype(dtype)
+    if X.size < BLOCK_SIZE:
+        mean, std = X.mean(axis=0, dtype=np.float64), X.std(axis=0, dtype=np.float64)
+    else:  # the same numbers, without the float64 copy of X that X.std makes
+        mean, std = statistics_by_blocks(X)
+    never_varies = X.min(axis=0) == X.max(axis=0)
+    std[never_varies] = 1
+    return mean.astype(float_type(X)), std.astype(float_type(X))
 
 
 def standardize(X: ArrayLike, mean: ArrayLike, std: ArrayLike) -> Array:
@@ -54,17 +53,8 @@ def standardize(X: ArrayLike, mean: ArrayLike, std: ArrayLike) -> Array:
     `mean` and `std` hold D numbers each, from `feature_statistics`, or one number for all
     features. The result is N x D floats (float32 for uint8 pixels).
     """
-    mean, std = as_numbers(mean, "mean").ravel(), as_numbers(std, "std").ravel()
-    features = max(mean.size, std.size)
-    if {mean.size, std.size} - {1, features}:
-        raise ValueError(
-            f"mean has {mean.size} numbers but std has {std.size}. "
-            "Take both from feature_statistics(X_train)."
-        )
-    X = as_matrix(X, features=features if features != 1 else None)
-    if not np.all(std > 0):
-        raise ValueError("std must be above 0. Take it from feature_statistics(X_train).")
-    X = X.astype(np.result_type(X, np.float32))  # a copy, and floats cannot wrap round
+    X, mean, std = as_examples_and_statistics(X, mean, std)
+    X = X.astype(float_type(X))  # a copy, in floats: uint8 cannot go below zero
     X -= mean
     X /= std
     return X

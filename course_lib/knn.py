@@ -9,17 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course_lib._fast.search import find_neighbours
-from course_lib._support.expectations import Expectations
+from course_lib._support.arguments import as_votes, check_k, check_metric
+from course_lib._support.estimator import Classifier
+from course_lib._support.training_set import read_training_set
 from course_lib._support.validation import (
     Array,
-    as_array,
-    as_labels,
-    as_matrix,
     check_count,
-    check_fitted,
 )
-from course_lib.distances import check_metric, distances_one_loop
-from course_lib.metrics import accuracy
+from course_lib.distances import distances_one_loop
 
 
 def plain_neighbours(
@@ -34,60 +31,48 @@ def plain_neighbours(
 
 def majority_vote(labels: ArrayLike) -> Array:
     """The commonest label in each row of an M x k array."""
-    labels = as_array(labels, "labels")
-    if labels.ndim != 2 or labels.size == 0:
-        raise ValueError(
-            f"labels must be M x k, one row of votes for each query, not {labels.shape}. "
-            "Use [labels] for one query."
-        )
+    labels = as_votes(labels)
     classes = np.unique(labels)  # sorted
     votes = np.array([np.sum(labels == c, axis=1) for c in classes])  # (classes, M)
     return classes[np.argmax(votes, axis=0)]  # argmax takes the first of equal counts
 
 
-class KNearestNeighbors:
+class KNearestNeighbors(Classifier):
     """Label each example as most of its k nearest training examples are labelled."""
 
-    def __init__(self, k: int = 5, metric: str = "l2") -> None:
-        check_count(k, "k")
-        check_metric(metric)
-        self.k = k
-        self.metric = metric
+    _always_shown = ("k", "metric")
 
-    def __repr__(self) -> str:
-        return f"KNearestNeighbors(k={self.k}, metric={self.metric!r})"
+    def __init__(self, k: int = 5, metric: str = "l2") -> None:
+        self.k, self.metric = k, metric
+        self._check_settings()
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Remember the training examples. There is nothing to learn."""
-        rows = as_matrix(X)
-        check_k(self.k, len(rows))
-        self.X_train, self.y_train = rows, as_labels(y, len(rows))
-        self._expected = Expectations(rows, np.shape(X)[1:], self.y_train)
+        self._check_settings()
+        X, y, summary = read_training_set(X, y)
+        check_k(self.k, len(X))
+        self.X_train, self.y_train = X.copy(), y.copy()  # copies, in case you change yours later
+        self._summary = summary
         return self
 
     def kneighbors(self, X: ArrayLike) -> tuple[Array, Array]:
         """What `plain_neighbours` finds, found faster: (distances, indices), nearest first."""
-        check_fitted(self, "X_train")
+        self._check_settings()
+        X = self._trained_on().as_rows(X)
         check_k(self.k, len(self.X_train))
-        return find_neighbours(self._expected.rows(X), self.X_train, self.k, self.metric)
+        return find_neighbours(X, self.X_train, self.k, self.metric)
 
     def predict(self, X: ArrayLike) -> Array:
         """One label for each example."""
         _, indices = self.kneighbors(X)  # (M, k)
         return majority_vote(self.y_train[indices])
 
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        """The fraction of the examples that are labelled correctly."""
-        check_fitted(self, "X_train")
-        y = self._expected.labels(y, len(as_matrix(X)))  # before the search, which can be long
-        return accuracy(y, self.predict(X))
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """The share of each example's k neighbours that vote for each of `classes_`."""
+        _, indices = self.kneighbors(X)
+        votes = self.y_train[indices]  # (M, k)
+        return np.column_stack([np.mean(votes == c, axis=1) for c in self.classes_])
 
-
-def check_k(k: int, available: int) -> None:
-    """Refuse a number of neighbours that `available` training examples cannot supply."""
-    check_count(k, "k")
-    if k > available:
-        raise ValueError(
-            f"k = {k} asks for more neighbours than the {available} training examples. "
-            f"Choose k of at most {available}, or train on more examples."
-        )
+    def _check_settings(self) -> None:
+        check_count(self.k, "k")
+        check_metric(self.metric)

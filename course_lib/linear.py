@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._support.validation import Array, as_numbers, as_weights_and_examples
+from course_lib._support.arguments import as_bias
+from course_lib._support.validation import Array, as_weights_and_examples
 
 
 def binary_scores(w: ArrayLike, X: ArrayLike, b: ArrayLike = 0.0) -> Array:
@@ -12,7 +13,7 @@ def binary_scores(w: ArrayLike, X: ArrayLike, b: ArrayLike = 0.0) -> Array:
     `w` holds D weights, `X` is N x D (or N images) and `b` is one number.
     """
     w, X = as_weights_and_examples(w, X, ndim=1)
-    b = _as_bias(b, w)
+    b = as_bias(b, w)
     return X @ w + b
 
 
@@ -27,20 +28,10 @@ def linear_scores(W: ArrayLike, X: ArrayLike, b: ArrayLike = 0.0) -> Array:
     `W` is K x D, one class template a row; `X` is N x D (or N images); `b` holds K biases.
     """
     W, X = as_weights_and_examples(W, X)
-    b = _as_bias(b, W)
+    b = as_bias(b, W)
     return X @ W.T + b
 
 
 def linear_predict(W: ArrayLike, X: ArrayLike, b: ArrayLike = 0.0) -> Array:
     """Return each example's highest-scoring class; a tie goes to the smaller label (chapter 3)."""
     return linear_scores(W, X, b).argmax(axis=1)
-
-
-def _as_bias(b: ArrayLike, W: Array) -> Array:
-    b = as_numbers(b, "b")
-    if b.shape not in {(), W.shape[:-1]}:
-        raise ValueError(
-            f"Weights of shape {W.shape} need one bias per row, shape {W.shape[:-1]}, "
-            f"but b has shape {b.shape}. Use b.ravel() for a column."
-        )
-    return b.astype(W.dtype)

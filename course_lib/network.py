@@ -5,24 +5,23 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._support.batching import by_blocks
-from course_lib._support.expectations import Expectations
+from course_lib._fast.descent import has_large_batches
+from course_lib._fast.network_training import fast_network_sgd
+from course_lib._fast.scoring import fast_scores
+from course_lib._support.arguments import check_training_settings
+from course_lib._support.estimator import ScoringClassifier
 from course_lib._support.history import History
 from course_lib._support.scaling import input_scaling
+from course_lib._support.training_set import read_training_set
 from course_lib._support.validation import (
-    MAX_CLASSES,
     Array,
-    as_labels,
     as_matrix,
     check_count,
-    check_fitted,
 )
-from course_lib.classifier import FINAL_STEP
 from course_lib.images import standardize
 from course_lib.linear import linear_scores
-from course_lib.losses import l2_penalty, softmax_from_scores
-from course_lib.metrics import accuracy
-from course_lib.optimizers import sgd
+from course_lib.losses import l2_penalty, softmax, softmax_from_scores
+from course_lib.optimizers import Settings, decay_over, sgd
 
 
 class Layers(NamedTuple):
@@ -81,7 +80,7 @@ def network_loss(
     return loss + penalty1 + penalty2, gradients
 
 
-class TwoLayerNetwork:
+class TwoLayerNetwork(ScoringClassifier):
     """A network with `hidden` ReLU units, trained by minibatch SGD with momentum (chapter 7).
 
     Like `LinearClassifier` it takes raw data, N x D rows or N images, centres and scales them
@@ -91,6 +90,7 @@ class TwoLayerNetwork:
 
     layers: Layers
     history: History
+    _always_shown = ("hidden", "reg", "steps")
 
     def __init__(
         self,
@@ -102,63 +102,59 @@ class TwoLayerNetwork:
         batch_size: int = 128,
         seed: int = 0,
     ) -> None:
-        check_count(hidden, "hidden")
-        check_count(steps, "steps")
         self.hidden, self.reg, self.step_size = hidden, reg, step_size
         self.steps, self.batch_size, self.seed = steps, batch_size, seed
-
-    def __repr__(self) -> str:
-        return f"TwoLayerNetwork(hidden={self.hidden}, reg={self.reg:g}, steps={self.steps})"
+        self._check_settings()
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn both layers afresh from N examples `X` and their labels `y` in 0..K-1."""
-        rows, shape = np.ascontiguousarray(as_matrix(X)), np.shape(X)[1:]
-        y = as_labels(y, len(rows), MAX_CLASSES)
-        mean, std = input_scaling(rows, shape)
-        start = random_layers(rows.shape[1], self.hidden, int(y.max()) + 1, self.seed)
+        """Learn both layers afresh from N examples `X` and their labels `y`."""
+        self._check_settings()
+        X, y, summary = read_training_set(X, y)
+        y = summary.class_numbers(y)  # 0..K-1, even if the labels are names
+        mean, std = input_scaling(X, summary.shape)
+        start = random_layers(X.shape[1], self.hidden, len(summary.labels), self.seed)
 
-        def objective(vector: Array, batch: Array, labels: Array) -> tuple[float, Array]:
-            layers, inputs = start.with_vector(vector), standardize(batch, mean, std)
-            loss, gradients = network_loss(layers, inputs, labels, self.reg)
+        def objective(vector: Array, X_batch: Array, y_batch: Array) -> tuple[float, Array]:
+            inputs = standardize(X_batch, mean, std)
+            loss, gradients = network_loss(start.with_vector(vector), inputs, y_batch, self.reg)
             return loss, gradients.to_vector()
 
-        self.history = sgd(
-            objective,
-            start.to_vector().astype(mean.dtype),
-            rows,
-            y,
-            self.step_size,
-            self.steps,
-            self.batch_size,
-            momentum=0.9,
-            decay=FINAL_STEP ** (1 / self.steps),
-            seed=self.seed,
-        )
-        self.layers = start.with_vector(self.history.weights)
-        self._expected, self._mean, self._std = Expectations(rows, shape, y), mean, std
+        settings = self._sgd_settings()
+        if has_large_batches(X, self.batch_size):  # the same steps, taken faster
+            history = fast_network_sgd(start, X, y, mean, std, self.reg, settings)
+        else:
+            history = sgd(objective, start.to_vector().astype(mean.dtype), X, y, **settings)
+
+        self.layers = start.with_vector(history.weights)
+        self.history, self._mean, self._std, self._summary = history, mean, std, summary
         return self
 
-    def preprocess(self, X: ArrayLike) -> Array:
-        """Return `X` as the first layer sees it: N x D, centred and scaled."""
-        check_fitted(self, "layers")
-        return standardize(X, self._mean, self._std)
-
     def scores(self, X: ArrayLike) -> Array:
-        """Return the N x K class scores of N examples."""
-        check_fitted(self, "layers")
-        X = self._expected.rows(X)
-        return by_blocks(lambda rows: network_forward(self.layers, self.preprocess(rows))[1], X)
+        """Return the N x K class scores of `network_forward` on `preprocess(X)`, found faster."""
+        X = self._trained_on().as_rows(X)
+        W1, b1, W2, b2 = self.layers
+        return fast_scores(X, self._mean, self._std, (W1, b1), (W2, b2))
 
-    def predict(self, X: ArrayLike) -> Array:
-        """Return the class that the network scores highest, for each of N examples."""
-        return self.scores(X).argmax(axis=1)
-
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        """Return the fraction of the examples `X` whose label `y` the network predicts."""
-        return accuracy(self._expected.labels(y, len(as_matrix(X))), self.predict(X))
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """Return each example's probability of being in each of `classes_`."""
+        return softmax(self._scores_of_classes(X))
 
     @property
     def templates(self) -> Array:
         """Each hidden unit's weights in the shape of an example: M x H x W[x C] for images."""
-        check_fitted(self, "layers")
-        return self.layers.W1.reshape(-1, *self._expected.shape)
+        shape = self._trained_on().shape
+        return self.layers.W1.reshape(-1, *shape)
+
+    def _sgd_settings(self) -> Settings:
+        return {
+            "step_size": self.step_size,
+            "steps": self.steps,
+            "batch_size": self.batch_size,
+            "momentum": 0.9,
+            "decay": decay_over(self.steps),
+            "seed": self.seed,
+        }
+
+    def _check_settings(self) -> None:
+        check_count(self.hidden, "hidden")
+        check_training_settings(self.reg, self.steps, self.batch_size, self.seed)

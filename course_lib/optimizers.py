@@ -5,27 +5,29 @@ With `snapshot_every=n` it also keeps the weights of every n-th step.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_lib._support.arguments import (
+    as_examples_and_targets,
+    as_starting_weights,
+    check_sgd_settings,
+)
 from course_lib._support.history import History
 from course_lib._support.validation import (
     Array,
-    as_floats,
     as_loss_and_gradient,
-    as_numbers,
     as_scalar,
     check_count,
-    check_function,
     check_positive,
-    check_range,
 )
 
-Loss = Callable[[Array], float]
-Objective = Callable[[Array], tuple[float, Array]]
-BatchObjective = Callable[[Array, Array, Array], tuple[float, Array]]
+Loss = Callable[[Array], float]  # W -> loss
+Objective = Callable[[Array], tuple[float, Array]]  # W -> loss, dW
+BatchObjective = Callable[[Array, Array, Array], tuple[float, Array]]  # W, X, y -> loss, dW
+Settings = dict[str, Any]  # keyword arguments for `sgd`
 
 
 def random_search(
@@ -79,12 +81,14 @@ def _keep_the_best(
     steps: int,
     snapshot_every: int | None,
 ) -> History:
-    W, history = _start(loss, W, steps), History(snapshot_every)
+    W = as_starting_weights(W, loss, steps)
+    history = History(snapshot_every)
     best = as_scalar(loss(W))
     history.record(W, best)
     for _ in range(steps):
         guess = next_guess(W)
-        if (guess_loss := as_scalar(loss(guess))) < best:
+        guess_loss = as_scalar(loss(guess))
+        if guess_loss < best:
             W, best = guess, guess_loss
         history.record(W, best)
     return history
@@ -103,8 +107,9 @@ def gradient_descent(
     and its history holds what happened up to then.
     """
     check_positive(step_size, "step_size")
-    W, history = _start(objective, W, steps), History(snapshot_every)
-    with history.watching():
+    W = as_starting_weights(W, objective, steps)
+    history = History(snapshot_every)
+    with history.watching():  # stops, with a warning, if the loss blows up
         for _ in range(steps + 1):  # the extra round records where the last step landed
             loss, dW = as_loss_and_gradient(objective(W), W)
             history.record(W, loss)
@@ -145,11 +150,15 @@ def sgd(
     Each step keeps the fraction `momentum` of the one before, and multiplies the step size by
     `decay`. The history holds minibatch losses; a step that is too large gives a warning.
     """
-    X, y = _check_sgd(X, y, step_size, momentum, decay)
-    W, history = _start(objective, W, steps), History(snapshot_every)
+    check_sgd_settings(step_size, momentum, decay)
+    X, y = as_examples_and_targets(X, y)
+    W = as_starting_weights(W, objective, steps)
+    history = History(snapshot_every)
     velocity = np.zeros_like(W)
-    with history.watching(noisy=True):
-        for t, batch in enumerate(islice(minibatches(len(X), batch_size, seed), steps + 1)):
+    batches = minibatches(len(X), batch_size, seed)
+    with history.watching(noisy=True):  # stops, with a warning, if the loss blows up
+        for t in range(steps + 1):  # the extra round records where the last step landed
+            batch = next(batches)
             loss, dW = as_loss_and_gradient(objective(W, X[batch], y[batch]), W)
             history.record(W, loss)
             velocity = float(momentum) * velocity - float(step_size * decay**t) * dW
@@ -157,23 +166,6 @@ def sgd(
     return history
 
 
-def _start(function: object, W: ArrayLike, steps: int) -> Array:
-    check_function(function, "The first argument")
-    check_count(steps, "steps", minimum=0)
-    return as_floats(W, "W").copy()
-
-
-def _check_sgd(
-    X: ArrayLike, y: ArrayLike, step_size: float, momentum: float, decay: float
-) -> tuple[Array, Array]:
-    check_positive(step_size, "step_size")
-    check_range(momentum, "momentum", 0, 1)
-    check_positive(decay, "decay (1 means none)")
-    check_range(decay, "decay (1 means none)", 0, 1)
-    X, y = as_numbers(X, "X"), as_numbers(y, "y")
-    if X.size == 0 or X.ndim == 0 or X.shape[:1] != y.shape[:1]:
-        raise ValueError(
-            f"X and y need one row per example, but have shapes {X.shape} and {y.shape}. "
-            "Select the same rows from both."
-        )
-    return X, y
+def decay_over(steps: int, final: float = 0.02) -> float:
+    """Return the `decay` that leaves the fraction `final` of the step size after `steps` steps."""
+    return final ** (1 / steps)

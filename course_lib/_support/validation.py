@@ -15,8 +15,11 @@ Array = NDArray[Any]
 MAX_CLASSES = 50_000  # where each class needs weights of its own
 
 
-class NotFittedError(RuntimeError):
-    """A classifier was asked for something before it had seen any training data."""
+class NotFittedError(RuntimeError, AttributeError):
+    """A classifier was asked for something before it had seen any training data.
+
+    It is an `AttributeError` so that `hasattr(classifier, "classes_")` is simply false.
+    """
 
 
 class NotFiniteError(ValueError):
@@ -32,6 +35,8 @@ def as_array(values: ArrayLike, name: str) -> Array:
             f"The items of {name} have different sizes. Resize them all to one shape first."
         ) from None
     if array.ndim == 0 and array.dtype == object:
+        if hasattr(values, "toarray"):
+            raise TypeError(f"{name} is sparse, but a dense array is needed. Use {name}.toarray().")
         raise TypeError(
             f"{name} must be an array or a list, but it is {reprlib.repr(values)}. "
             "Check which value you passed, and the order of the arguments."
@@ -42,6 +47,8 @@ def as_array(values: ArrayLike, name: str) -> Array:
 def as_numbers(values: ArrayLike, name: str) -> Array:
     """Return `values` as an array of finite real numbers, keeping its dtype."""
     array = as_array(values, name)
+    if array.dtype == object and all(isinstance(item, Real | np.bool) for item in array.flat):
+        array = array.astype(np.float64)  # as from a data frame with columns of several types
     if array.dtype.kind not in "buif":
         raise TypeError(
             f"{name} must hold real numbers, but its dtype is {array.dtype}. "
@@ -69,6 +76,11 @@ def as_floats(values: ArrayLike, name: str) -> Array:
     """Return finite floats: float32 stays float32, and anything else becomes float64."""
     array = as_numbers(values, name)
     return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
+
+
+def float_type(array: Array) -> np.dtype[Any]:
+    """Return the float dtype to compute in: float32 if it can hold `array`, as it can pixels."""
+    return np.result_type(array, np.float32)
 
 
 def as_scalar(value: Any) -> float:
@@ -126,11 +138,8 @@ def as_weights_and_examples(W: ArrayLike, X: ArrayLike, ndim: int = 2) -> tuple[
     return W.astype(dtype, copy=False), X.astype(dtype, copy=False)
 
 
-def as_matrix(X: ArrayLike, name: str = "X", features: int | None = None) -> Array:
-    """Return N examples (rows or images) as an N x D matrix, keeping the dtype.
-
-    If `features` is given, D must equal it.
-    """
+def as_examples(X: ArrayLike, name: str = "X") -> Array:
+    """Return N examples, rows or images, keeping their shape and dtype."""
     array = as_numbers(X, name)
     if array.size == 0:
         raise ValueError(f"{name} is empty (shape {array.shape}). Pass at least one example.")
@@ -139,6 +148,15 @@ def as_matrix(X: ArrayLike, name: str = "X", features: int | None = None) -> Arr
             f"{name} must hold one example a row, but its shape is {array.shape}. Use "
             f"{name}[None] for one example, or {name}[:, None] for examples of one feature."
         )
+    return array
+
+
+def as_matrix(X: ArrayLike, name: str = "X", features: int | None = None) -> Array:
+    """Return N examples (rows or images) as an N x D matrix, keeping the dtype.
+
+    If `features` is given, D must equal it.
+    """
+    array = as_examples(X, name)
     matrix = array.reshape(len(array), -1)
     if features is not None and matrix.shape[1] != features:
         remedy = (
@@ -151,6 +169,26 @@ def as_matrix(X: ArrayLike, name: str = "X", features: int | None = None) -> Arr
             f"but {features} are expected. {remedy}"
         )
     return matrix
+
+
+def column_names(X: object) -> list[Any] | None:
+    """Return the names of a data frame's columns, or None for anything else."""
+    columns = getattr(X, "columns", None)
+    return None if columns is None else list(columns)
+
+
+def check_same_columns(given: list[Any] | None, trained: list[Any] | None) -> None:
+    """Refuse a data frame whose columns are not the training set's, in the same order."""
+    if given is None or trained is None or given == trained:
+        return
+    missing, extra = set(trained) - set(given), set(given) - set(trained)
+    problem = "are in another order"
+    if missing or extra:
+        problem = f"lack {reprlib.repr(missing)}" if missing else f"include {reprlib.repr(extra)}"
+    raise ValueError(
+        f"The columns of X must be those of the training set, but they {problem}. "
+        "Select them by name, as in X[X_train.columns]."
+    )
 
 
 def as_labels(
@@ -167,11 +205,7 @@ def as_labels(
         raise ValueError(f"{name} must hold whole numbers, the labels 0..K-1, but has fractions.")
     low, high = int(labels.min()), int(labels.max())
     if low < 0 or (classes is not None and high >= classes):
-        allowed = "0..K-1"
-        if classes == MAX_CLASSES:
-            allowed += f" (K can be up to {MAX_CLASSES:,})"
-        elif classes is not None:
-            allowed = f"0..{classes - 1} for {classes} classes"
+        allowed = "0..K-1" if classes is None else f"0..{classes - 1} for {classes} classes"
         raise ValueError(
             f"Labels must lie in {allowed}, but {name} runs from {low} to {high}. "
             f"Renumber them with: _, {name} = np.unique({name}, return_inverse=True)"
@@ -191,6 +225,12 @@ def as_signs(y: ArrayLike, count: int) -> Array:
 
 def _as_label_vector(y: ArrayLike, count: int | None, name: str) -> Array:
     labels = as_numbers(y, name)
+    check_one_label_each(labels, count, name)
+    return labels
+
+
+def check_one_label_each(labels: Array, count: int | None, name: str) -> None:
+    """Refuse anything but a vector of `count` labels."""
     if labels.ndim != 1 or labels.size == 0:
         remedy = f"Use {name}.ravel() for a column, or {name}.argmax(axis=1) for one-hot rows."
         raise ValueError(
@@ -202,7 +242,6 @@ def _as_label_vector(y: ArrayLike, count: int | None, name: str) -> Array:
             f"There are {count} examples but {len(labels)} labels in {name}. "
             "Select the same rows from both."
         )
-    return labels
 
 
 def check_fitted(estimator: object, attribute: str) -> None:

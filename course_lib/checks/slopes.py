@@ -5,7 +5,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from course_lib.gradcheck import EPSILON, numerical_gradient
+from course_lib._support.slopes import EPSILON
+from course_lib.gradcheck import numerical_gradient
 
 _MARGIN = 4  # errors are estimated, not bounded
 

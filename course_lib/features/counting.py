@@ -1,27 +1,13 @@
-"""What the features share: checking a stack of images, and counting by region."""
+"""What the features share: working on a few images at a time, and counting by region."""
 
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from course_lib._support.batching import by_blocks
-from course_lib._support.validation import Array, as_numbers, check_count
+from course_lib._support.validation import Array
 
 BATCH_SIZE = 2**16  # numbers worked on at once: few enough to stay in the cache
-
-
-def as_images(images: ArrayLike) -> Array:
-    """Return N grey or colour images as N x H x W x C, keeping the dtype."""
-    array = as_numbers(images, "images")
-    grey = array.ndim == 3 and array.shape[2] > 4  # anything narrower is one colour image
-    colour = array.ndim == 4 and array.shape[3] in (1, 3)
-    if array.size == 0 or not (grey or colour):
-        raise ValueError(
-            f"images must be N x H x W (grey) or N x H x W x 3 (colour), not {array.shape}. "
-            "Use images[None] for one image, and reshape flattened ones."
-        )
-    return array[..., None] if grey else array
 
 
 def in_batches(describe: Callable[[Array], Array], images: Array) -> Array:
@@ -46,13 +32,3 @@ def region_histograms(
     counts = np.bincount(counter.ravel(), amounts, minlength=N * rows * columns * bins)
     areas = np.bincount(region.ravel()).reshape(rows, columns, 1)
     return (counts.reshape(N, rows, columns, bins) / areas).astype(np.float32)
-
-
-def check_grid(grid: int, positions: tuple[int, ...]) -> None:
-    """Refuse a `grid` so fine that some of its regions would hold none of the `positions`."""
-    check_count(grid, "grid")
-    if grid > min(positions):
-        raise ValueError(
-            f"grid = {grid} would leave some regions of these images empty. "
-            f"Choose a grid of at most {min(positions)}."
-        )

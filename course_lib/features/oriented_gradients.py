@@ -8,8 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
+from course_lib._support.image_arguments import as_images
 from course_lib._support.validation import Array, check_count
-from course_lib.features.counting import as_images, in_batches, region_histograms
+from course_lib.features.counting import in_batches, region_histograms
 
 BLOCK = 2  # cells along the side of a block
 CAP = 0.2  # the most that one bin may keep of a block of length 1

@@ -5,8 +5,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_lib._fast.clustering import distinct_rows, fast_k_means_steps
+from course_lib._support.estimator import Estimator
+from course_lib._support.image_arguments import as_images, check_grid
 from course_lib._support.validation import Array, as_floats, as_matrix, check_count, check_fitted
-from course_lib.features.counting import as_images, check_grid, in_batches, region_histograms
+from course_lib.features.counting import in_batches, region_histograms
 from course_lib.features.oriented_gradients import count_cells, hog_blocks
 
 PATCHES_PER_WORD = 200  # how many patches the vocabulary is learned from
@@ -21,18 +24,23 @@ def k_means(points: ArrayLike, count: int, steps: int = 10, seed: int = 0) -> Ar
     points = as_floats(as_matrix(points, "points"), "points")
     check_count(count, "count")
     check_count(steps, "steps", minimum=0)
-    distinct = np.unique(points, axis=0)
+    distinct = distinct_rows(points)  # the indices of the points, with repeats left out
     if count > len(distinct):
         raise ValueError(
             f"Cannot find {count} centres among {len(distinct)} different points. "
             "Ask for fewer centres (or words), or give more data."
         )
-    centres = np.random.default_rng(seed).choice(distinct, count, replace=False)
-    for _ in range(steps):
-        owner = nearest_centre(points, centres)
-        for centre in np.unique(owner):  # a centre with no points stays where it is
-            centres[centre] = points[owner == centre].mean(axis=0)
-    return centres
+    centres = points[np.random.default_rng(seed).choice(distinct, count, replace=False)]
+    return fast_k_means_steps(points, centres, steps)  # `k_means_step`, repeated
+
+
+def k_means_step(points: Array, centres: Array) -> Array:
+    """Give every point to its nearest centre, and return the mean of each centre's points."""
+    owner = nearest_centre(points, centres)
+    moved = centres.copy()
+    for centre in np.unique(owner):  # a centre with no points stays where it is
+        moved[centre] = points[owner == centre].mean(axis=0)
+    return moved
 
 
 def nearest_centre(points: Array, centres: Array) -> Array:
@@ -41,7 +49,7 @@ def nearest_centre(points: Array, centres: Array) -> Array:
     return np.argmin(np.sum(centres**2, axis=1) - 2 * (points @ centres.T), axis=1)
 
 
-class BagOfWords:
+class BagOfWords(Estimator):
     """Describe an image by how often each of `words` typical patches occurs in it (chapter 7).
 
     A patch is a block of 2 x 2 cells of `cell` pixels, described as in `hog_blocks`. `fit`
@@ -50,20 +58,24 @@ class BagOfWords:
     """
 
     vocabulary: Array
+    _learned = "vocabulary"
+    _always_shown = ("words", "cell", "grid")
 
     def __init__(self, words: int = 64, *, cell: int = 3, grid: int = 1, seed: int = 0) -> None:
-        check_count(words, "words")
         self.words, self.cell, self.grid, self.seed = words, cell, grid, seed
+        self._check_settings()
 
-    def __repr__(self) -> str:
-        return f"BagOfWords(words={self.words}, cell={self.cell}, grid={self.grid})"
+    def fit(self, images: ArrayLike, y: object = None) -> Self:
+        """Learn the vocabulary from the patches of a random sample of N training images.
 
-    def fit(self, images: ArrayLike) -> Self:
-        """Learn the vocabulary from the patches of a random sample of N training images."""
+        Labels `y` are not used. A scikit-learn `Pipeline` passes them all the same.
+        """
+        self._check_settings()
         images = as_images(images)
         rows, columns = count_cells(images.shape[1:3], self.cell)
         rng, wanted = np.random.default_rng(self.seed), PATCHES_PER_WORD * self.words
-        enough = 1 + 4 * wanted // ((rows - 1) * (columns - 1))  # images with 4 times as many
+        patches_per_image = (rows - 1) * (columns - 1)
+        enough = 1 + 4 * wanted // patches_per_image  # images, to pick one patch in four from
         blocks = hog_blocks(images[rng.permutation(len(images))[:enough]], self.cell)
         patches = rng.permutation(blocks.reshape(-1, blocks.shape[-1]))[:wanted]
         # In float64, rounding almost never decides which centre is nearest.
@@ -87,7 +99,14 @@ class BagOfWords:
         def describe(batch: Array) -> Array:
             words = self.word_map(batch)
             check_grid(self.grid, words.shape[1:])
-            shares = region_histograms(words, self.words, self.grid, self.grid)
+            shares = region_histograms(words, len(self.vocabulary), self.grid, self.grid)
             return shares.reshape(len(batch), -1)
 
         return in_batches(describe, as_images(images))
+
+    def fit_transform(self, images: ArrayLike, y: object = None) -> Array:
+        """Learn the vocabulary from N images, and describe those same images with it."""
+        return self.fit(images).transform(images)
+
+    def _check_settings(self) -> None:
+        check_count(self.words, "words")

@@ -21,7 +21,7 @@ SLIPS = [
     (lambda: cl.KNearestNeighbors().fit(DATA, LABELS), "X must be an array or a list"),
     (lambda: cl.KNearestNeighbors().fit(IMAGES, None), "y must be an array.*None"),
     (lambda: cl.KNearestNeighbors(1).fit([[1], [2]], [[0], [1, 2]]), "items of y have different"),
-    (lambda: cl.LinearClassifier().fit(IMAGES, LABELS - 1), r"0\.\.K-1 .* from -1 to 1"),
+    (lambda: cl.hinge_loss(W, ROWS, LABELS - 1), r"0\.\.2 .* from -1 to 1"),
     (lambda: cl.hinge_loss(W, ROWS[:1], 2), r"Use \[y\] for one label"),
     (lambda: cl.accuracy([0, 1], [0.2, 0.9]), "scores or probabilities"),
     (lambda: cl.confusion_matrix(LABELS, LABELS, list("abc")), "how many there are"),

@@ -49,7 +49,9 @@ def users_of(uses, *names):
 
 def test_the_library_needs_only_what_the_student_kit_installs_and_never_the_tools(uses):
     outside = {name for used in uses.values() for name in used if "course_lib" not in name}
-    assert outside <= FOR_MATHEMATICS | FOR_FIGURES
+    assert outside <= FOR_MATHEMATICS | FOR_FIGURES | {"sklearn"}
+    assert users_of(uses, "sklearn") == {"course_lib._support.estimator"}  # when it calls us
+    assert users_of(uses, "threadpoolctl") == {"course_lib._support.threads"}
 
 
 def test_the_mathematics_imports_no_figures_and_no_checks(uses):

@@ -7,9 +7,9 @@ from course_lib._fast.search.brute_force import smallest_integers
 from course_lib._fast.search.measuring import squared_byte_table
 from course_lib._fast.search.number_kinds import as_bytes
 from course_lib._fast.search.strategy import find_neighbours
+from course_lib._support.arguments import check_metric
 from course_lib._support.progress import progress
 from course_lib._support.validation import Array
-from course_lib.distances import check_metric
 
 MAX_TABLE_SIDE = 10_000  # 400 MB of int32
 FAR = np.iinfo(np.int32).max
