@@ -2,8 +2,8 @@
 
 import sys
 from dataclasses import dataclass, replace
-from datetime import tzinfo
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from tqdm import tqdm
 
@@ -38,7 +38,7 @@ class Request:
     source: Path | None = None
     roster: Path | None = None
     student: str | None = None
-    zone: tzinfo | None = None
+    zone: ZoneInfo | None = None
     jobs: int | None = None
     scheduler: str | None = None
     isolated: bool = True
@@ -46,7 +46,6 @@ class Request:
 
 def grade_class(workspace: Workspace, request: Request) -> None:
     assignment = _load(workspace)
-    roster = read_roster(request.roster, request.zone) if request.roster else None
     if request.isolated and not request.scheduler:
         require_isolation()
     workers = (
@@ -56,6 +55,7 @@ def grade_class(workspace: Workspace, request: Request) -> None:
     )
     with workspace.locked(), workers as pool, open_gradebook(workspace) as gradebook:
         record = ClassRecord(workspace)
+        roster = _read_roster(request, record)
         collected = collect(request.source, request.student, roster, assignment, record)
         _tell_of_intake(collected, roster)
         if removed := end_rehearsal(record, gradebook):
@@ -123,6 +123,17 @@ def _report(
         if standing.student.id in record.students:
             record.students[standing.student.id] = standing.as_reported(auto_only)
     record.save_all()
+
+
+def _read_roster(request: Request, record: ClassRecord) -> Roster | None:
+    """The time zone is remembered, so that the next roster's times are read alike."""
+    if request.zone:
+        record.shared = replace(record.shared, zone=request.zone.key)
+    if request.roster:
+        return read_roster(request.roster, ZoneInfo(key) if (key := record.shared.zone) else None)
+    if request.zone:
+        print("--timezone is for a roster's times. It changes nothing until you give --roster.")
+    return None
 
 
 def _tell_of_intake(collected: Collected, roster: Roster | None) -> None:

@@ -9,7 +9,8 @@ from course_tools.grading.engine.guest.protocol import DISK_BYTES
 from course_tools.grading.engine.prose import is_only_prose
 
 TEXT = (".txt", ".md", ".markdown", ".tex", ".py", "")
-_DATA = (".pyc", ".npy", ".npz", ".pkl", ".pickle", ".mat", ".csv", ".tsv", ".json", ".toml")
+_BINARY_DATA = (".pyc", ".npy", ".npz", ".pkl", ".pickle", ".mat")
+_TEXT_DATA = (".csv", ".tsv", ".json", ".toml")
 _NOT_THEIRS = (
     *("course_lib", "requirements.txt", "pyproject.toml", "LICENSE", "timestamp.txt"),
     *("__pycache__", "__MACOSX", "desktop.ini", "Thumbs.db"),
@@ -40,7 +41,9 @@ def for_the_code(assignment: Assignment, files: Files, code: str) -> Files:
     chosen, room = [], DISK_BYTES // 2
     for name, content in sorted(files, key=lambda file: len(file[1])):
         path = PurePosixPath(name)
-        is_needed = path.suffix in (".py", *_DATA) or any(part in code for part in path.parts)
+        is_needed = path.suffix in (".py", *_BINARY_DATA, *_TEXT_DATA) or any(
+            part in code for part in path.parts
+        )
         if is_needed and name not in taken and (room := room - len(content)) >= 0:
             chosen.append((name, content))
     return tuple(chosen)
@@ -53,8 +56,9 @@ def for_the_marker(files: Files, code: str) -> Files:
         path = PurePosixPath(name)
         if path.suffix == ".py":
             return is_only_prose(text_of(content))
-        is_read_by_code = path.suffix == ".txt" and any(f"{name}{end}" in code for end in "\"'")
-        is_data = path.suffix.lower() in _DATA or is_read_by_code
+        is_named = any(f"{path.name}{end}" in code for end in "\"'")
+        suffix = path.suffix.lower()
+        is_data = suffix in _BINARY_DATA or (is_named and suffix in (".txt", *_TEXT_DATA))
         return bool(content.strip()) and not is_data
 
     return tuple(file for file in files if may_be_an_answer(*file))

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import starmap
 
 from course_lib._support.archives import DAMAGE, open_zip
@@ -87,6 +88,14 @@ def choose(
         return pile.choice()
 
 
+def other_files(assignment: Assignment, entries: Iterable[Entry]) -> list[Entry]:
+    """What a student handed in besides notebooks, taken out of any zip."""
+    with ExitStack() as archives:
+        unpacked = (e for holder in entries for e in _unpacked(holder, assignment.name, archives))
+        contents = _contents([entry for entry in unpacked if not entry.may_be_notebook])
+        return [Entry(tuple(n.split("/")), len(data), partial(bytes, data)) for n, data in contents]
+
+
 def _absent(name: str, reason: str) -> Entry:
     def refuse() -> bytes:
         raise CourseError(reason)
@@ -107,12 +116,7 @@ def _unpacked(entry: Entry, assignment: str, archives: ExitStack) -> list[Entry]
         return [_absent(entry.path, str(error))]
     except (*DAMAGE, ValueError):
         return [_absent(entry.path, "It is not a readable zip.")]
-    own = [
-        inner
-        for inner in inside
-        if inner.suffix == ".ipynb"
-        or (_KIT_FOLDERS.isdisjoint(inner.parts) and inner.suffix != ".zip")
-    ]
+    own = [each for each in inside if each.may_be_notebook or _KIT_FOLDERS.isdisjoint(each.parts)]
     return as_the_notebook_sees(own, assignment)
 
 

@@ -16,6 +16,7 @@ from course_tools.grading.intake.succession import Outcome
 from course_tools.grading.lms.folders import FOLDERS
 from course_tools.grading.record.class_record import ClassRecord
 from course_tools.grading.record.entries import Entry
+from course_tools.grading.record.student import Listing
 
 SAMPLED = 25  # students whose work tells which assignment a download is for
 
@@ -137,8 +138,16 @@ def _keep_rehearsals_apart(parcels: list[Parcel], record: ClassRecord) -> None:
 def _date_deliveries(record: ClassRecord, outcomes: dict[str, Outcome]) -> None:
     """Tie each roster time to its files, so that it is not taken for a later attempt's."""
     for key, student in record.students.items():
-        time, delivery = student.listing and student.listing.time, student.handed_in
-        if time and time not in student.earlier_times:
-            if outcomes.get(key) is Outcome.SUPERSEDED and time < (delivery.time or time):
-                delivery = student.deliveries[0]  # an old roster has come with an old download
-            record.students[key] = student.with_delivery(delivery, time=time)
+        listing, delivery = student.listing or Listing(), student.handed_in
+        is_old = outcomes.get(key) is Outcome.SUPERSEDED and student.deliveries[-1] is delivery
+        if is_old and listing.time and delivery.time and listing.time < delivery.time:
+            delivery = student.deliveries[0]  # an old roster has come with an old download
+        elif student.has_handed_in_since and (is_old or key not in outcomes):
+            continue
+        others = [each for each in student.deliveries if each is not delivery]
+        facts = {
+            fact: value
+            for fact in ("time", "revised")
+            if (value := getattr(listing, fact)) and value not in (getattr(o, fact) for o in others)
+        }
+        record.students[key] = student.with_delivery(delivery, **facts)

@@ -4,6 +4,7 @@ from collections.abc import Container
 from dataclasses import replace
 from itertools import chain, count
 
+from course_tools.errors import CourseError
 from course_tools.grading.intake.roster import Roster
 from course_tools.grading.lms import SYSTEMS
 from course_tools.grading.record.class_record import ClassRecord
@@ -30,6 +31,8 @@ def enrol(roster: Roster, record: ClassRecord) -> set[str]:
             if old.revised and new.revised and new.revised < old.revised:
                 behind.add(student.id)
                 new = old
+            elif new.revised and old.from_lms and old.time and not new.time:
+                raise CourseError("The last worksheet came with --timezone. Give it again.")
             elif not new.from_lms:  # a plain list cannot undo what a worksheet has said
                 new = replace(old, time=new.time or old.time)
             student = replace(student, identity=student.identity.updated(row.identity), listing=new)

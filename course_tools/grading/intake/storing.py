@@ -9,22 +9,23 @@ from pathlib import Path
 
 from course_tools.errors import CourseError
 from course_tools.grading.engine import Assignment, NeedsAttention, OtherAssignment
-from course_tools.grading.intake.choice import Choice, choose
+from course_tools.grading.intake.choice import Choice, choose, other_files
 from course_tools.grading.intake.matching import Parcel
 from course_tools.grading.intake.succession import Outcome, succeed
 from course_tools.grading.lms.folders import FOLDERS
 from course_tools.grading.record.class_record import ClassRecord
 from course_tools.grading.record.entries import TIMESTAMP, Entry, digest, handed_in
 from course_tools.grading.record.identity import safe_name
-from course_tools.grading.record.lateness import read_timestamp
+from course_tools.grading.record.lateness import parse_timestamp, read_timestamp
 from course_tools.grading.record.student import Delivery, Student
 from course_tools.grading.record.workspace import Workspace
-from course_tools.grading.times import read_time
 
 
 def store(parcel: Parcel, assignment: Assignment, record: ClassRecord, behind: bool) -> Outcome:
     """Copy a parcel to `submitted/`, unless later work is there."""
     folder, entries = record.workspace.submitted(parcel.student.id), parcel.entries(assignment.name)
+    if not parcel.source:
+        entries = _with_the_rest(entries, handed_in(folder), assignment)
     choice = None
     with suppress(NeedsAttention):  # grading will meet the same fault, and record it
         choice = choose(assignment, (entry for entry in entries if entry.path != TIMESTAMP))
@@ -46,11 +47,19 @@ def store(parcel: Parcel, assignment: Assignment, record: ClassRecord, behind: b
     return outcome
 
 
+def _with_the_rest(given: list[Entry], there: list[Entry], assignment: Assignment) -> list[Entry]:
+    """A mended notebook replaces only notebooks, and any other file only its namesake."""
+    if any(entry.may_be_notebook for entry in given):
+        there = other_files(assignment, there)
+    names = {entry.path for entry in given}
+    return given + [entry for entry in there if entry.path not in names]
+
+
 def _delivery(parcel: Parcel, entries: list[Entry], choice: Choice | None) -> Delivery:
     claims, time = parcel.claims, None
     for stamp in (entry for entry in entries if entry.path == TIMESTAMP):
         with suppress(CourseError, ValueError):  # the results will say what is wrong with it
-            time = read_time(stamp.read().decode("utf-8-sig").strip(), UTC)
+            time = parse_timestamp(stamp.read())
     orders = [claim.order for claim in claims if claim.order is not None]
     marks = [claim.late for claim in claims if claim.late is not None]
     graded = next((i for i, entry in enumerate(entries) if choice and entry is choice.entry), 0)
@@ -62,7 +71,7 @@ def _delivery(parcel: Parcel, entries: list[Entry], choice: Choice | None) -> De
         late=any(marks) if marks else None,
         time=time,
         taken_in=datetime.now(UTC),
-        lms_file=claims[graded].lms_file,
+        lms_file=claims[graded].lms_file if parcel.source else "",
     )
 
 

@@ -26,7 +26,13 @@ def succeed(student: Student, new: Delivery, behind: bool = False) -> tuple[Outc
     rest = [old for old in history if old is not seen]
     if seen:
         order = max(filter(None, (seen.order, new.order)), default=None)
-        new = replace(new, time=seen.time, taken_in=seen.taken_in, left_out=seen.left_out)
+        new = replace(
+            new,
+            time=seen.time,
+            revised=seen.revised,
+            taken_in=seen.taken_in,
+            left_out=seen.left_out,
+        )
         new = replace(new, order=order, chosen=new.chosen or (seen is current and seen.chosen))
     if seen is current:
         return Outcome.UNCHANGED, replace(student, deliveries=(*rest, new))

@@ -66,7 +66,10 @@ class Moodle(Lms):
             {f"#{key}": Identity(who.name, who.ids) for key, who in each.items()}
             for each in (sheet, work)
         ]
-        if not shared and recognize(*unnumbered):
+        pairs = recognize(*unnumbered)
+        renumbered = [old for new, old in pairs.items() if new != old]
+        # A name alone may be a namesake's, so then it takes most of the class.
+        if any(unnumbered[1][old].ids for old in renumbered) or 2 * len(renumbered) > len(pairs):
             raise CourseError(
                 "The worksheet and the download number the students differently, so one of them "
                 "is from another Moodle assignment. Download both from this one, and try again."

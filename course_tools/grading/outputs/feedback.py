@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import textwrap
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -97,7 +98,7 @@ class Feedback:
         cells = []
 
         def say(*paragraphs: str) -> None:
-            cells.append(("markdown", "\n\n".join(paragraphs)))
+            cells.append("\n\n".join(paragraphs))
 
         say(
             f"# Feedback on {_literal(self.assignment)}",
@@ -118,9 +119,9 @@ class Feedback:
                     pictures = re.findall(r"<img [^<>]*>", answer.html)
                     say("**Your answer**", _as_markdown(answer.text), *pictures)
                 else:
-                    cells.append(("raw", answer.text))
+                    say(textwrap.indent(answer.text, "    "))  # so that it passes for no one's work
         # Built as plain data: nbformat's constructors validate each cell, at a millisecond apiece.
-        body = [{"cell_type": kind, "metadata": {}, "source": text} for kind, text in cells]
+        body = [{"cell_type": "markdown", "metadata": {}, "source": text} for text in cells]
         return json.dumps({"cells": body, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
 
 

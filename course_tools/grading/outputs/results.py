@@ -114,11 +114,13 @@ def _draft(workspace: Workspace) -> Path:
 def _grades_csv(standings: Sequence[Standing], assignment: Assignment) -> str:
     header = ["student_id", "name", "status", "auto_score", "auto_max", "score", "max_score"]
     header += ["late", "submitted_utc", "late_penalty", "previous_score", "email", "notes"]
+    header += ["roster_id"]
     rows = (
         [each.student.id, each.name, each.status]
         + [each.auto_score, assignment.auto_max, each.score, assignment.max_score, each.late]
         + [each.late.time and f"{each.late.time.astimezone(UTC):%Y-%m-%d %H:%M:%S}"]
         + [each.penalty or None, each.previous_score, each.student.identity.email, each.notes]
+        + [each.student.own_id if each.student.listing else ""]
         for each in standings
     )
     return as_csv([header, *rows])

@@ -28,6 +28,7 @@ class Shared:
     unmatched: dict[str, dict[str, str]] = field(default_factory=dict)  # download, file: reason
     maximums: dict[str, dict[str, float]] = field(default_factory=dict)  # LMS, column: points
     column: str = ""  # the one that the instructor has named
+    zone: str = ""  # the last --timezone
 
 
 _ADAPTERS: dict[type, TypeAdapter] = {kind: TypeAdapter(kind) for kind in (Shared, Student)}

@@ -9,7 +9,7 @@ from typing import Any
 
 from course_tools.grading.engine import Graded
 from course_tools.grading.record.answer_digests import answer_digests
-from course_tools.grading.record.identity import CANVAS, EMAIL, Identity
+from course_tools.grading.record.identity import CANVAS, EMAIL, Directory, Identity, safe_name
 from course_tools.grading.record.student import (
     Delivery,
     Grading,
@@ -46,8 +46,9 @@ def shared(receipts: list[Path], fields: dict[str, Any]) -> dict[str, Any]:
     roster = set()
     for path in receipts:
         with suppress(TypeError, ValueError):  # it is named when the student is read
-            if _Receipt(**json.loads(path.read_bytes())).on_roster:
-                roster.add(path.stem)
+            old = _Receipt(**json.loads(path.read_bytes()))
+            if old.on_roster:
+                roster.add(safe_name(old.aliases[0]) if _taken_by_name(old) else path.stem)
     maximum = fields.get("moodle_maximum")
     maximums = {"Moodle": {"": maximum}} if maximum else {}
     return {"roster": roster, "unmatched": fields.get("unmatched", {}), "maximums": maximums}
@@ -56,7 +57,9 @@ def shared(receipts: list[Path], fields: dict[str, Any]) -> dict[str, Any]:
 def student(workspace: Workspace, student_id: str, fields: dict[str, Any]) -> Student:
     old = _Receipt(**fields or {"student_id": student_id})
     time = datetime.fromisoformat(old.roster_time) if old.roster_time else None
-    listing = Listing(time, late=old.marked_late and old.lms != CANVAS)
+    listing = Listing(
+        time, from_lms=old.lms == "Moodle", late=old.marked_late and old.lms != CANVAS
+    )
     grading = Grading(old.graded_files, old.graded_with, "", old.problem, old.untouched)
     scored = None
     with suppress(FileNotFoundError, ValueError):
@@ -73,8 +76,17 @@ def student(workspace: Workspace, student_id: str, fields: dict[str, Any]) -> St
     )
 
 
+def _taken_by_name(old: _Receipt) -> bool:
+    """Release 0.1 gave a student's receipt to a namesake on the next roster, whatever the ids."""
+    ids = {EMAIL: old.email} | {str(number): alias for number, alias in enumerate(old.aliases)}
+    known_as = Directory({"": Identity(old.name, ids)}).by_id_or_name(old.student_id)
+    return bool(old.aliases) and not old.lms and not known_as
+
+
 def _identity(old: _Receipt) -> Identity:
     """The headings of the ids were not kept, and an LMS's number was among them."""
+    if _taken_by_name(old):
+        return Identity(old.name, {"column1": old.student_id})
     account = old.lms_id if old.lms == CANVAS else f"moodle-{old.lms_id}"
     ids = {
         EMAIL if alias == old.email else f"column{number}": alias.strip('="')

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from course_lib._support.encodings import encoding_of
 from course_tools.grading.record.entries import TIMESTAMP
 from course_tools.grading.record.student import Listing, Student
 from course_tools.grading.times import read_time
@@ -29,7 +30,11 @@ class Lateness:
 def read_timestamp(folder: Path) -> datetime | None:
     """The time in a student's `timestamp.txt`. Raises ValueError if it holds something else."""
     path = folder / TIMESTAMP
-    text = path.read_text(encoding="utf-8-sig").strip() if path.is_file() else ""
+    return parse_timestamp(path.read_bytes()) if path.is_file() else None
+
+
+def parse_timestamp(data: bytes) -> datetime | None:
+    text = data.decode(encoding_of(data, ("utf-8-sig", "utf-16"))).strip()
     return read_time(text, UTC) if text else None
 
 
@@ -42,6 +47,8 @@ def lateness(
 ) -> Lateness:
     """`stamp` is from `timestamp.txt`. The arguments after it are from the gradebook."""
     delivery, listing = student.handed_in, student.listing or Listing()
+    if student.has_handed_in_since:  # then the roster's time and status are not these files'
+        listing = Listing(due=listing.due)
     marked = bool(delivery.late) or listing.late
 
     def fits(time: datetime | None) -> bool:

@@ -33,6 +33,10 @@ class Kind(Enum):
         "It is a draft that was never submitted. Give a newer worksheet or, to count it as it is, "
         "run `course grade {name} DOWNLOAD --student {student}`.",
     )
+    RESUBMITTED = (
+        Urgency.NO_SCORE,
+        "The worksheet shows later work than this. Download the submissions again, and grade them.",
+    )
     TIME_UNKNOWN = (
         Urgency.NO_SCORE,
         "The penalty depends on when the latest files were handed in, which is not known. Give "
@@ -50,6 +54,10 @@ class Kind(Enum):
     )
     DROPPED = Urgency.LOOK, "Not on the roster, so left out of the uploads."
     UNLISTED = Urgency.LOOK, "Not on the roster."
+    OTHERS_ID = (
+        Urgency.LOOK,
+        "On the roster this student is {detail}, and {student} is someone else: go by roster_id.",
+    )
     UNTOUCHED = Urgency.LOOK, "Handed in the notebook untouched: perhaps the wrong copy."
     NO_PASS = Urgency.LOOK, "Passed no test: look at the notebook before you return it."
     LEFT_OUT = Urgency.LOOK, "Left out {detail}"

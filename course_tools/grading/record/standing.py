@@ -122,6 +122,8 @@ class Standings:
     def __init__(self, assignment: Assignment, record: ClassRecord, gradebook: Gradebook) -> None:
         self._assignment, self._record, self._gradebook = assignment, record, gradebook
         self._due, self._tests = gradebook.due_date(), tests_digest(assignment)
+        listed = (record.students.get(key, Student(key)) for key in record.shared.roster)
+        self._roster_ids = {student.own_id for student in listed if student.identity.ids}
         self._maximums = {cell.grade_id: cell.points for cell in assignment.cells}
         self._in_gradebook, self._names = gradebook.student_ids(), gradebook.student_names()
 
@@ -140,10 +142,14 @@ class Standings:
             return standing, None
 
         standing.late = lateness(student)
+        accounts = student.identity.accounts
         if (roster := self._record.shared.roster) and student_id not in roster:
             # An LMS's own number vouches for someone whom no roster has had.
-            vouched = student.identity.accounts and not student.listing
+            vouched = accounts and not student.listing
             standing.remark(Kind.UNLISTED if vouched else Kind.DROPPED)
+        mistakable = student_id in self._roster_ids and student_id not in accounts.values()
+        if mistakable and student.own_id != student_id:
+            standing.remark(Kind.OTHERS_ID, student.own_id)
         work = None
         try:
             work = self._work(standing, has_files)
@@ -196,6 +202,8 @@ class Standings:
         accepted = student.deliveries and student.deliveries[-1].chosen
         if student.listing and student.listing.draft and not accepted:
             standing.remark(Kind.DRAFT)
+        if student.has_handed_in_since:
+            standing.remark(Kind.RESUBMITTED)
         if student.grading and student.grading.untouched:
             standing.remark(Kind.UNTOUCHED)
         elif tests and not any(test.mark.score or test.mark.pending for test in tests):

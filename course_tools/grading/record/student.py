@@ -35,6 +35,7 @@ class Delivery:
     chosen: bool = False  # the instructor said that it counts, so no earlier one replaces it
     late: bool | None = None  # None where the download does not say
     time: datetime | None = None  # when it was handed in
+    revised: datetime | None = None  # that of the worksheet which was about these files
     taken_in: datetime | None = None
     lms_file: str = ""  # the name by which the LMS routes feedback
     left_out: dict[str, str] = field(default_factory=dict)  # file: why it was not kept
@@ -105,6 +106,13 @@ class Student:
         """When the work was handed in that `handed_in` has replaced."""
         others = (each for each in self.deliveries if each is not self.handed_in)
         return [each.time for each in others if each.time]
+
+    @property
+    def has_handed_in_since(self) -> bool:
+        """Whether a worksheet shows later work than any that has been taken in."""
+        latest = self.listing and self.listing.revised
+        seen = [each.revised for each in self.deliveries if each.revised]
+        return bool(latest and self.handed_in.revised and latest > max(seen))
 
     @property
     def left_out(self) -> dict[str, str]:

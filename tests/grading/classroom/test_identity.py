@@ -101,3 +101,24 @@ def test_another_assignments_worksheet_is_refused_after_the_download_too(tiny):
     with pytest.raises(CourseError, match="another Moodle assignment"):
         tiny.grade(roster=tiny.roster("Identifier,Full name\nParticipant 11,Élève Un\n"))
     assert tiny.stored() == before
+
+
+def test_a_worksheet_whose_numbers_are_shifted_is_refused(tiny):
+    def worksheet(first):
+        rows = (f"Participant {first + n},Student {n},s{n}\n" for n in range(3))
+        return tiny.roster("Identifier,Full name,ID number\n" + "".join(rows))
+
+    files = {f"Student {n}_{n + 1}_assignsubmission_file/a.ipynb": tiny.work() for n in range(3)}
+    with pytest.raises(CourseError, match="another Moodle assignment"):
+        tiny.grade(files, roster=worksheet(2))
+    tiny.grade(files, roster=worksheet(1))
+    with pytest.raises(CourseError, match="another Moodle assignment"):
+        tiny.grade(roster=worksheet(2))
+
+
+def test_crossed_canvas_ids_can_be_corrected(tiny):
+    files = {"one_1_71_tiny.ipynb": tiny.work(), "two_2_72_tiny.ipynb": tiny.work(square="0")}
+    tiny.grade(files, roster=tiny.roster("id,canvas id\ns1,2\ns2,1\n"))
+    rows = tiny.grade(roster=tiny.roster("id,canvas id\ns1,1\ns2,2\n")).values()
+    assert {row["roster_id"]: row["score"] for row in rows} == {"s1": "5", "s2": "2"}
+    assert all("go by roster_id" in row["notes"] for row in rows)

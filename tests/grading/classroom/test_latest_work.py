@@ -121,3 +121,24 @@ def test_a_folder_of_mended_files_keeps_canvass_late_marks(tiny):
     tiny.grade({"1.ipynb": tiny.work()})
     row = tiny.grade(download)["1"]
     assert (row["score"], row["late"]) == ("5", "late")
+
+
+def test_a_mended_file_leaves_the_students_other_files(tiny):
+    work = tiny.work(square="own(x)\nfrom helper import own")
+    files = {"a.zip": zipped({"tiny.ipynb": work[:99], "helper.py": "own = lambda x: x * x"})}
+    tiny.grade(files)
+    assert tiny.grade(tiny.file("mended.ipynb", work), student="a")["a"]["score"] == "5"
+    row = tiny.grade(tiny.file("answers.csv", "1,It is because.\n"), student="a")["a"]
+    assert (row["auto_score"], row["status"]) == ("5", "needs-manual")
+
+
+def test_a_zip_in_a_zip_may_hold_the_later_work(tiny):
+    later = zipped({"in.zip": zipped({"tiny.ipynb": tiny.work()})})
+    grades = tiny.grade({"a/tiny.ipynb": tiny.work(square="0"), "a/final.zip": later})
+    assert grades["a"]["status"] == "needs-attention"
+
+
+def test_the_feedback_for_canvas_is_not_taken_for_work(tiny):
+    tiny.grade({"one_1_71_tiny.ipynb": tiny.work()})
+    with pytest.raises(CourseError, match="does not look like work"):
+        tiny.grade(tiny.file("again.zip", (tiny.results / "canvas-feedback.zip").read_bytes()))

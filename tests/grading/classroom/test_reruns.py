@@ -121,4 +121,6 @@ def test_progress_and_a_short_summary_are_shown(tiny, capsys):
 def test_a_mended_pdf_is_named_because_canvas_cannot_route_its_feedback(tiny, capsys):
     tiny.grade({"a_1_71_tiny.pdf": b"%PDF"})
     tiny.grade(tiny.file("mended.ipynb", tiny.work()), student="1")
+    tiny.mark("1", 4)  # the PDF may hold the written answer
+    tiny.export()
     assert "from feedback/ yourself for 1." in capsys.readouterr().out

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -61,11 +62,25 @@ def test_a_moodle_class_with_penalties_gives_the_results_that_it_gave(tiny):
         "auto_score": "4",
         "notes": "Changed by hand: test_double, from 0 to 1.",
     }
+    for row in then["grades.csv"]:
+        row["roster_id"] = row["student_id"]
     tiny.export()
     assert {name: tiny.table(name) for name in then} == then
     first_download = {"Student 3_53_assignsubmission_file/a.ipynb": tiny.work()[:50]}
     tiny.grade(first_download, roster=tiny.roster("id\ns1\ns2\ns3\n"))
     assert {name: tiny.table(name) for name in then} == then
+
+
+def test_a_receipt_that_0_1_gave_to_a_namesake_is_taken_back(tiny):
+    tiny.grade({"s1.ipynb": tiny.work()})
+    shutil.rmtree(tiny.workspace.receipts)
+    receipt = {"student_id": "s1", "name": "Same Name", "aliases": ["s9"], "on_roster": True}
+    write_whole(tiny.workspace.receipts / "students/s1.json", json.dumps(receipt))
+    assert column(tiny.export(), "score") == {"s1": "5", "s9": ""}
+    assert not (tiny.results / "canvas.csv").exists()
+    roster = tiny.roster("id,name\ns1,Same Name\ns9,Same Name\n")
+    grades = tiny.grade({"s9.ipynb": tiny.work(square="0")}, roster=roster)
+    assert column(grades, "score") == {"s1": "5", "s9": "2"}
 
 
 def test_reading_converts_no_file_and_saving_loses_no_fact(stored):

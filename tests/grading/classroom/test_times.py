@@ -55,7 +55,8 @@ def test_what_python_writes_is_read_back(moment, quarters, form):
 
 def test_a_timestamp_file_is_read_as_a_roster_is(tiny):
     tiny.due()
-    files = {"a/tiny.ipynb": tiny.work(), "a/timestamp.txt": "2026-10-02 14:00:00 EDT"}
+    stamp = "2026-10-02 14:00:00 EDT\r\n".encode("utf-16")  # as PowerShell writes it
+    files = {"a/tiny.ipynb": tiny.work(), "a/timestamp.txt": stamp}
     assert tiny.grade(files)["a"]["late"] == "1 h late"
 
 
@@ -128,3 +129,27 @@ def test_moodles_extensions_are_honoured_and_its_drafts_held(tiny):
     with tiny.gradebook() as book:
         penalties = [book.find_submission("tiny", key).late_submission_penalty for key in grades]
     assert penalties == [0, 5, 5, 0]
+
+
+def test_the_time_zone_is_remembered_for_the_next_worksheet(tiny):
+    tiny.due()
+    roster = worksheet(tiny, "Submitted - Extension granted until: Monday, 5 October 2026, 6:00 PM")
+    tiny.grade(
+        {"Student 1_1_assignsubmission_file/a.ipynb": tiny.work()}, roster=roster, zone=PARIS
+    )
+    assert tiny.grade(roster=roster)["moodle-1"]["score"] == "5"
+
+
+def test_a_worksheet_that_shows_later_work_holds_the_score_until_that_is_graded(tiny):
+    tiny.due()
+    path = "Student 1_1_assignsubmission_file/a.ipynb"
+    first, second = {path: tiny.work(square="0")}, {path: tiny.work()}
+    sheet = "Identifier,Last modified (submission)\nParticipant 1,{} October 2026 9:00 AM".format
+    rows = [
+        tiny.grade(first, roster=tiny.roster(sheet(1)), zone=PARIS),
+        tiny.grade(roster=tiny.roster(sheet(3))),
+        tiny.grade(second),
+        tiny.grade(first, student="moodle-1"),
+    ]
+    results = [(grades["moodle-1"]["score"], grades["moodle-1"]["late"]) for grades in rows]
+    assert results == [("2", ""), ("", ""), ("0", "14 h late"), ("2", "")]

@@ -115,6 +115,8 @@ def test_unrelated_trouble_neither_holds_nor_explains_a_wrong_answer(tiny, scrat
         "import annotationlib",
         "(1).is_integer()",
         "np.trapz([1, 2])",
+        "np.Inf",
+        "np.int",
         "np.a_function_of_next_year(x)",
         "np.reshape(x, newshape=-1)",
         "map(abs, [1], strict=True)",

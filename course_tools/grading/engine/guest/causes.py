@@ -13,6 +13,8 @@ from .protocol import Cause
 _LIBRARIES = {*sys.stdlib_module_names, "annotationlib", "compression", "profiling", "numpy"}
 # Asking a list for its shape, or an array to append, is wrong in every version.
 _CONFUSED = {*dir(np.ndarray), *dir(list), *dir(dict)}
+# NumPy's errors for the names that it has dropped, such as np.Inf, give them only in the message.
+_RETIRED = re.compile(r"(?:`np\.|module 'numpy' has no attribute ')(\w+)")
 _KEYWORD = re.compile(r"(\w+)\(\) (?:got an unexpected|takes no) keyword arguments?(?: '(\w+)')?")
 
 
@@ -29,6 +31,8 @@ def cause_of(error: BaseException, own_names: Container[str]) -> tuple[Cause, st
             return Cause.NO_MODULE, str(error.name).partition(".")[0]
         case AttributeError() if error.name and _may_have_elsewhere(error.obj, error.name):
             return Cause.VERSION, error.name
+        case AttributeError() if retired := _RETIRED.search(str(error)):
+            return Cause.VERSION, retired[1]
         case TypeError() if (found := _KEYWORD.search(str(error))) and found[1] not in own_names:
             return Cause.VERSION, found[2] or ""
         case OSError():
