@@ -32,12 +32,8 @@ def explained(
     tested = set(work.assignment.cells[work.steps[position].index or 0].uses)
     own = {at: run for at, run in runs.items() if run.number}
 
-    may_be_ours = error and error.cause in _REASONS and _may_be_ours(error, work)
-    if verdict.code == "package" and not may_be_ours:
-        return verdict
-
     doubts = list(_doubts_from_cells(verdict, position, tested, work, own))
-    if error and may_be_ours:
+    if error and error.cause in _REASONS and _may_be_ours(error, work):
         reason = _REASONS[error.cause]
         # The name is told only if it is the student's own word, and not made from a hidden input.
         name = f" The name is `{error.name}`." if error.name in words(work.submission.code) else ""

@@ -134,8 +134,8 @@ def test_a_mended_file_leaves_the_students_other_files(tiny):
 
 def test_a_zip_in_a_zip_may_hold_the_later_work(tiny):
     later = zipped({"in.zip": zipped({"tiny.ipynb": tiny.work()})})
-    grades = tiny.grade({"a/tiny.ipynb": tiny.work(square="0"), "a/final.zip": later})
-    assert grades["a"]["status"] == "needs-attention"
+    files = {"a/tiny.ipynb": tiny.work(square="0"), "a/final.zip": later, "b.ipynb": tiny.work()}
+    assert column(tiny.grade(files), "score") == {"a": "", "b": "5"}
 
 
 def test_the_feedback_for_canvas_is_not_taken_for_work(tiny):
