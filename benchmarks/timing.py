@@ -24,6 +24,12 @@ def best_time(work: Callable[[], Result], repeats: int = 3) -> tuple[float, Resu
     return min(times), result
 
 
+def best_times(*works: Callable[[], object], rounds: int = 5) -> list[float]:
+    """Run the `works` in turn, so that all meet the same load; return each one's shortest time."""
+    times = [[best_time(work, repeats=1)[0] for work in works] for _ in range(rounds)]
+    return np.min(times, axis=0).tolist()
+
+
 def peak_megabytes(work: Callable[[], object]) -> float:
     """Run `work`; return the most memory that Python and NumPy held for it at once."""
     tracemalloc.start()

@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from course_lib._fast.descent import has_large_batches
 from course_lib._fast.linear_training import fast_linear_sgd
-from course_lib._fast.scoring import fast_scores
 from course_lib._support.arguments import check_loss, check_training_settings
 from course_lib._support.estimator import ScoringClassifier
 from course_lib._support.history import History
@@ -83,8 +82,8 @@ class LinearClassifier(ScoringClassifier):
 
     def scores(self, X: ArrayLike) -> Array:
         """Return the N x K class scores: `linear_scores(W, preprocess(X), b)`, found faster."""
-        X = self._trained_on().as_rows(X)
-        return fast_scores(X, self._mean, self._std, (self.W, self.b))
+        self._check_fitted()
+        return self._fast_scores(X, [(self.W, self.b)])
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """Return each example's probability of being in each of `classes_`."""

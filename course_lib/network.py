@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from course_lib._fast.descent import has_large_batches
 from course_lib._fast.network_training import fast_network_sgd
-from course_lib._fast.scoring import fast_scores
 from course_lib._support.arguments import check_training_settings
 from course_lib._support.estimator import ScoringClassifier
 from course_lib._support.history import History
@@ -131,9 +130,9 @@ class TwoLayerNetwork(ScoringClassifier):
 
     def scores(self, X: ArrayLike) -> Array:
         """Return the N x K class scores of `network_forward` on `preprocess(X)`, found faster."""
-        X = self._trained_on().as_rows(X)
+        self._check_fitted()
         W1, b1, W2, b2 = self.layers
-        return fast_scores(X, self._mean, self._std, (W1, b1), (W2, b2))
+        return self._fast_scores(X, [(W1, b1), (W2, b2)])
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """Return each example's probability of being in each of `classes_`."""

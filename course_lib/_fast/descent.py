@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from course_lib._fast.centring import Centring
+from course_lib._fast.products import aligned_empty
+from course_lib._fast.raw_batch import RawBatch
 from course_lib._support.arguments import check_sgd_settings
 from course_lib._support.history import History
 from course_lib._support.validation import Array
@@ -18,15 +19,15 @@ def has_large_batches(X: Array, batch_size: int) -> bool:
     return min(batch_size, len(X)) * X.shape[1] >= LARGE_BATCH
 
 
-def centred_batches(
-    X: Array, y: Array, centring: Centring, settings: Settings, part: slice = slice(None)
-) -> Iterator[tuple[Array, Array]]:
+def raw_batches(
+    X: Array, y: Array, mean: Array, std: Array, settings: Settings, part: slice = slice(None)
+) -> Iterator[tuple[RawBatch, Array]]:
     """Yield this `part` of each minibatch that `sgd` would draw. Each overwrites the last."""
-    out = None
-    for batch in minibatches(len(X), settings["batch_size"], settings["seed"]):
-        rows = X.take(batch[part], axis=0)
-        out = np.empty(rows.shape, centring.mean.dtype) if out is None else out
-        yield centring.centre(rows, out), y[batch[part]]
+    size = len(range(min(settings["batch_size"], len(X)))[part])
+    batch = RawBatch(size, mean, std, mean.dtype)
+    for indices in minibatches(len(X), settings["batch_size"], settings["seed"]):
+        batch.load(X.take(indices[part], axis=0))
+        yield batch, y[indices[part]]
 
 
 def descend(
@@ -44,19 +45,22 @@ def descend(
     check_sgd_settings(settings["step_size"], settings["momentum"], settings["decay"])
     history = History(settings.get("snapshot_every"))
     momentum, reg = float(settings["momentum"]), float(reg)
-    state, next_state = np.zeros((2, 3, len(start)), start.dtype)  # weights, velocity, gradient
-    state[0] = start
+    # The rows of each are the weights, the velocity and the gradient.
+    state, next_state = (aligned_empty((3, len(start)), start.dtype) for _ in range(2))
+    state[0], state[1] = start, 0
     with history.watching(noisy=True):
         for t in range(settings["steps"] + 1):
             weights, gradient = state[0], state[2]
             loss, penalized = next_loss(weights, gradient), weights[:-biases]
-            history.record(weights, loss + reg * float(penalized @ penalized))
+            # These weights stay in place until a later step has been recorded.
+            history._record_without_copy(weights, loss + reg * float(penalized @ penalized))
 
             # The new weights and velocity are both weighted sums of the three rows of `state`.
             step = settings["step_size"] * settings["decay"] ** t
             shrink = 2 * reg * step  # the penalty's gradient is 2 * reg * weights
-            rule = np.array([[1, momentum, -step], [0, momentum, -step]], start.dtype)
-            rule[:, 0] -= shrink
+            rule = np.array(
+                [[1 - shrink, momentum, -step], [-shrink, momentum, -step]], start.dtype
+            )
             gradient[-biases:] -= 2 * reg * weights[-biases:]  # cancels it for the biases
             np.matmul(rule, state, out=next_state[:2])
             state, next_state = next_state, state

@@ -6,16 +6,17 @@ them, and the two halves of a large minibatch each stay in the cache of one core
 
 import numpy as np
 
-from course_lib._fast.centring import Centring
-from course_lib._fast.descent import centred_batches, descend, rearrange
-from course_lib._fast.products import times_transpose, transpose_times
+from course_lib._fast.cross_entropy import fast_softmax_from_scores
+from course_lib._fast.descent import descend, raw_batches, rearrange
+from course_lib._fast.products import aligned_empty
+from course_lib._fast.raw_batch import RawBatch
 from course_lib._support import threads
 from course_lib._support.history import History
 from course_lib._support.validation import Array
-from course_lib.losses import hinge_from_scores, softmax_from_scores
+from course_lib.losses import hinge_from_scores
 from course_lib.optimizers import Settings
 
-FROM_SCORES = {"softmax": softmax_from_scores, "hinge": hinge_from_scores}
+FROM_SCORES = {"softmax": fast_softmax_from_scores, "hinge": hinge_from_scores}
 SHARED_BATCH = 2**19  # numbers in a minibatch from which a second thread pays for itself
 
 
@@ -30,29 +31,25 @@ def fast_linear_sgd(
     settings: Settings,
 ) -> History:
     """Train the K x (D + 1) weights `start`, whose last column holds the biases, on raw `X`."""
-    X, centring = np.ascontiguousarray(X), Centring(mean, std)
+    X = np.ascontiguousarray(X)  # minibatches take whole rows, so keep each row together
     K, D, size = len(start), X.shape[1], min(settings["batch_size"], len(X))
 
     def split(vector: Array) -> tuple[Array, Array]:
         return vector[:-K].reshape(K, D), vector[-K:]
 
     @np.errstate(over="ignore", invalid="ignore")  # the history reports divergence itself
-    def share_of_loss(weights: Array, gradient: Array, rows: Array, labels: Array) -> float:
-        (W, b), (dW, db), share = split(weights), split(gradient), len(rows) / size
-        # Stored column by column, so that sums and maxima over the classes run along memory.
-        scores = np.multiply(times_transpose(rows, W), centring.factor, order="F")
-        scores += b
-        mean_loss, dscores = FROM_SCORES[loss](scores, labels)
-        np.multiply(dscores.sum(axis=0), share, out=db)
-        transpose_times(dscores * (share * centring.factor), rows, out=dW)
+    def share_of_loss(weights: Array, gradient: Array, batch: RawBatch, labels: Array) -> float:
+        share = len(labels) / size
+        mean_loss, dscores = FROM_SCORES[loss](batch.forward(*split(weights)), labels)
+        batch.backward(share * dscores, *split(gradient))
         return share * mean_loss
 
     # The split depends on sizes alone, so that the result is the same with or without threads.
     middle = size if size * D < SHARED_BATCH else (size + 1) // 2
-    first_halves = centred_batches(X, y, centring, settings, slice(middle))
-    second_halves = centred_batches(X, y, centring, settings, slice(middle, None))
+    first_halves = raw_batches(X, y, mean, std, settings, slice(middle))
+    second_halves = raw_batches(X, y, mean, std, settings, slice(middle, None))
     vector = np.concatenate([start[:, :-1].ravel(), start[:, -1]])
-    second_gradient = np.empty_like(vector)
+    second_gradient = aligned_empty((1, len(vector)), vector.dtype)[0]
 
     with threads.executor(most=1) as helper:
         upcoming = helper.submit(next, second_halves)

@@ -6,11 +6,10 @@ checked, and that layer is kept transposed, D x M, which suits BLAS better.
 
 import numpy as np
 
-from course_lib._fast.centring import Centring
-from course_lib._fast.descent import centred_batches, descend, rearrange
+from course_lib._fast.cross_entropy import fast_softmax_from_scores
+from course_lib._fast.descent import descend, raw_batches, rearrange
 from course_lib._support.history import History
 from course_lib._support.validation import Array
-from course_lib.losses import softmax_from_scores
 from course_lib.optimizers import Settings
 
 
@@ -24,8 +23,7 @@ def fast_network_sgd(
     settings: Settings,
 ) -> History:
     """Train the layers `start` on raw `X`. The history's weights are as `Layers.to_vector`'s."""
-    centring = Centring(mean, std)
-    batches = centred_batches(np.ascontiguousarray(X), y, centring, settings)
+    batches = raw_batches(np.ascontiguousarray(X), y, mean, std, settings)
     W1, b1, W2, b2 = start
     (M, D), K = W1.shape, len(W2)
 
@@ -35,22 +33,17 @@ def fast_network_sgd(
 
     def next_loss(weights: Array, gradient: Array) -> float:
         (W1, b1, W2, b2), (dW1, db1, dW2, db2) = split(weights), split(gradient)
-        rows, labels = next(batches)
-        hidden = rows @ W1.T  # (N, M)
-        hidden *= centring.factor
-        hidden += b1
+        batch, labels = next(batches)
+        hidden = batch.forward(W1, b1)  # (N, M)
         active = (hidden > 0).astype(hidden.dtype)
         hidden *= active
-        # Stored column by column, so that sums and maxima over the classes run along memory.
-        loss, dscores = softmax_from_scores((W2 @ hidden.T).T + b2, labels)
+        loss, dscores = fast_softmax_from_scores((W2 @ hidden.T).T + b2, labels)
 
         np.matmul(dscores.T, hidden, out=dW2)
         dscores.sum(axis=0, out=db2)
         dz = dscores @ W2  # (N, M)
         dz *= active
-        np.matmul(np.ones(len(dz), dz.dtype), dz, out=db1)  # the sum of its rows
-        dz *= centring.factor
-        np.matmul(rows.T, dz, out=dW1.T)
+        batch.backward(dz, dW1, db1)
         return loss
 
     vector = np.concatenate([W1.T.ravel(), W2.ravel(), b1, b2], dtype=mean.dtype)

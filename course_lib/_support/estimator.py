@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_lib._fast.scoring import fast_scores
 from course_lib._support.training_set import TrainingSummary
 from course_lib._support.validation import Array, as_matrix, check_fitted
 from course_lib.images import standardize
@@ -80,7 +81,8 @@ class Classifier(Estimator):
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """Return the accuracy, from 0 to 1, on examples `X` with labels `y`."""
-        y = self._trained_on().as_labels(y, len(as_matrix(X)))  # first, as predicting can be slow
+        # The labels are checked first, because predicting can take a while.
+        y = self._trained_on().as_labels(y, len(as_matrix(X, finite=False)))
         return accuracy(y, self.predict(X))
 
     @property
@@ -101,8 +103,11 @@ class Classifier(Estimator):
             raise AttributeError("The training set's columns had no names.")
         return np.fromiter(columns, object)
 
-    def _trained_on(self) -> TrainingSummary:
+    def _check_fitted(self) -> None:
         check_fitted(self, self._learned)
+
+    def _trained_on(self) -> TrainingSummary:
+        self._check_fitted()
         return self._summary
 
 
@@ -128,6 +133,11 @@ class ScoringClassifier(Classifier):
         """Return a score for each of `classes_`; with two, how far the second leads the first."""
         scores = self._scores_of_classes(X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def _fast_scores(self, X: ArrayLike, layers: list[tuple[Array, Array]]) -> Array:
+        """The scores that linear `layers`, with ReLUs between them, give to `preprocess(X)`."""
+        rows = self._summary.as_rows(X, finite=False)  # `fast_scores` looks, at less cost
+        return fast_scores(rows, self._mean, self._std, *layers)
 
     def _scores_of_classes(self, X: ArrayLike) -> Array:
         """The scores, without the columns of class numbers that no training example had."""

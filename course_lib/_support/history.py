@@ -43,13 +43,16 @@ class History:
 
     def record(self, W: Array, loss: float) -> None:
         """Note the current weights and their loss. Raise `NotFiniteError` if it has blown up."""
+        self._record_without_copy(W.copy(), loss)
+
+    def _record_without_copy(self, W: Array, loss: float) -> None:
         if not math.isfinite(loss):
             raise NotFiniteError(f"The loss is {loss}. Look for a log of 0 or a division by 0.")
         step = len(self.losses)
         self.losses.append(loss)
-        self.weights = W.copy()
+        self.weights = W
         if self.snapshot_every and step % self.snapshot_every == 0:
-            self.snapshots.append(self.weights)
+            self.snapshots.append(W.copy())
             self.snapshot_steps.append(step)
         if loss > self._ceiling(BLOW_UP):
             raise NotFiniteError("The loss is heading for infinity.")
@@ -77,4 +80,5 @@ class History:
         warnings.warn(message, DivergenceWarning, stacklevel=4)
 
     def _ceiling(self, growth: float) -> float:
+        """The starting loss, raised by `growth` times its own size (taken as at least 1)."""
         return self.losses[0] + growth * max(abs(self.losses[0]), 1)

@@ -39,11 +39,14 @@ class TrainingSummary:
             )
         return np.searchsorted(self.labels, y)
 
-    def as_rows(self, X: ArrayLike) -> Array:
+    def as_rows(self, X: ArrayLike, finite: bool = True) -> Array:
         """Return new examples as an N x D matrix."""
         check_same_columns(column_names(X), self.columns)
         examples = as_array(X, "X")
-        rows, shape = as_matrix(examples, features=math.prod(self.shape)), examples.shape[1:]
+        rows, shape = (
+            as_matrix(examples, features=math.prod(self.shape), finite=finite),
+            examples.shape[1:],
+        )
         if _are_different_images(shape, self.shape):
             raise ValueError(
                 f"Each image in X has shape {shape}, but the training images had {self.shape}. "

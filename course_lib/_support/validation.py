@@ -44,8 +44,11 @@ def as_array(values: ArrayLike, name: str) -> Array:
     return array
 
 
-def as_numbers(values: ArrayLike, name: str) -> Array:
-    """Return `values` as an array of finite real numbers, keeping its dtype."""
+def as_numbers(values: ArrayLike, name: str, finite: bool = True) -> Array:
+    """Return `values` as an array of real numbers, keeping its dtype.
+
+    With `finite=False` the search for NaN and infinity is left to the caller.
+    """
     array = as_array(values, name)
     if array.dtype == object and all(isinstance(item, Real | np.bool) for item in array.flat):
         array = array.astype(np.float64)  # as from a data frame with columns of several types
@@ -54,7 +57,7 @@ def as_numbers(values: ArrayLike, name: str) -> Array:
             f"{name} must hold real numbers, but its dtype is {array.dtype}. "
             "Convert it to an array of numbers first."
         )
-    if array.dtype.kind == "f" and not _all_finite(array):
+    if finite and array.dtype.kind == "f" and not _all_finite(array):
         bad = ~np.isfinite(array)
         first = tuple(int(i) for i in np.unravel_index(bad.argmax(), array.shape))
         where = f" ({bad.sum()} of its entries, the first at index {first})" if first else ""
@@ -138,9 +141,9 @@ def as_weights_and_examples(W: ArrayLike, X: ArrayLike, ndim: int = 2) -> tuple[
     return W.astype(dtype, copy=False), X.astype(dtype, copy=False)
 
 
-def as_examples(X: ArrayLike, name: str = "X") -> Array:
+def as_examples(X: ArrayLike, name: str = "X", finite: bool = True) -> Array:
     """Return N examples, rows or images, keeping their shape and dtype."""
-    array = as_numbers(X, name)
+    array = as_numbers(X, name, finite)
     if array.size == 0:
         raise ValueError(f"{name} is empty (shape {array.shape}). Pass at least one example.")
     if array.ndim < 2:
@@ -151,12 +154,14 @@ def as_examples(X: ArrayLike, name: str = "X") -> Array:
     return array
 
 
-def as_matrix(X: ArrayLike, name: str = "X", features: int | None = None) -> Array:
+def as_matrix(
+    X: ArrayLike, name: str = "X", features: int | None = None, finite: bool = True
+) -> Array:
     """Return N examples (rows or images) as an N x D matrix, keeping the dtype.
 
     If `features` is given, D must equal it.
     """
-    array = as_examples(X, name)
+    array = as_examples(X, name, finite)
     matrix = array.reshape(len(array), -1)
     if features is not None and matrix.shape[1] != features:
         remedy = (

@@ -110,11 +110,23 @@ def test_tuned_scores_are_the_plain_ones(kind, N):
         assert_allclose(scores, plain, atol=1e-5 if kind == "bytes" else 1e-12)
 
 
+@each_model
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+@pytest.mark.filterwarnings("error")
+def test_tuned_scores_refuse_a_bad_number_even_where_its_weight_is_zero(make, bad):
+    X, y = examples("features", 1100, 2000)
+    X[:, 7] = 0
+    model = make(steps=1, step_size=0.01).fit(X[:20], y[:20])
+    X[1099, 7] = bad
+    with pytest.raises(ValueError, match=r"NaN or infinity.*\(1099, 7\)"):
+        model.predict(X)
+
+
 @quick
 @given(
     arrays(
         float,
-        st.tuples(st.integers(1, 30), st.integers(1, 5)),
+        st.tuples(st.integers(1, 30), st.integers(1, 14)),
         elements=st.sampled_from([-1.5, -0.0, 0.0, 2.0]),
     )
 )
@@ -134,3 +146,14 @@ def test_tuned_k_means_takes_the_plain_steps(N, count, dtype):
     tuned = clustering.fast_k_means_steps(points, start, 5)
     assert tuned.dtype == dtype
     assert_allclose(tuned, plain, atol=1e-5 if dtype == np.float32 else 1e-12)
+
+
+@pytest.mark.parametrize(("offset", "scale"), [(0, 1), (1e4, 1), (0, 1e-22), (0, 1e19), (0, 1e60)])
+@pytest.mark.filterwarnings("error")
+def test_tuned_k_means_is_not_misled_where_float32_falls_short(offset, scale):
+    points = offset + scale * np.random.default_rng(0).normal(size=(20_000, 3))
+    plain = points[:64]
+    for _ in range(4):
+        plain = k_means_step(points, plain)
+    tuned = clustering.fast_k_means_steps(points, points[:64], 4)
+    assert_allclose(tuned / scale, plain / scale, rtol=0, atol=1e-8)
