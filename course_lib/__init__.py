@@ -1,4 +1,9 @@
-"""The course's library: image classification in vectorized NumPy."""
+"""The course's library: image classification in vectorized NumPy.
+
+Each module here is one idea of one chapter. As you read, pass over calls named `as_...` and
+`check_...`: they only convert an argument or explain what is wrong with it. They live in
+`_support`. Code tuned for speed lives in `_fast`, and gives the results of the plain code.
+"""
 
 from typing import Any
 

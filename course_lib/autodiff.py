@@ -93,7 +93,8 @@ class Node:
     def __matmul__(self, other: Operand) -> Node:
         a, b = _nodes(self, other)
         check_product(a.shape, b.shape)
-        A, B = np.atleast_2d(a.value), b.value.reshape(len(b.value), -1)  # vectors as matrices
+        # For matrices the rules are g @ B.T and A.T @ g. The reshaping lets them serve vectors too.
+        A, B = np.atleast_2d(a.value), b.value.reshape(len(b.value), -1)
         return gate(
             "@",
             a.value @ b.value,
@@ -109,6 +110,8 @@ class Node:
 
     def __neg__(self) -> Node:
         return gate("neg", -self.value, (self, lambda g: -g))
+
+    # Python calls these when the node is on the right, as in `2 * node`.
 
     def __radd__(self, other: ArrayLike) -> Node:
         return _constant(other, self) + self
@@ -223,7 +226,7 @@ def topological_order(output: Node) -> list[Node]:
             order.append(node)
         elif node not in seen:
             seen.add(node)
-            stack.append((node, True))
+            stack.append((node, True))  # comes off the stack again once its inputs are listed
             stack.extend((source, False) for source in reversed(node.inputs))
     return order
 

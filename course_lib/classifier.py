@@ -56,10 +56,10 @@ class LinearClassifier(ScoringClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn `W` and `b` afresh from N examples `X` and their labels `y`."""
         self._check_settings()
-        X, y, summary = read_training_set(X, y)
+        X, y, summary = read_training_set(X, y)  # X is now N x D
         y = summary.class_numbers(y)  # 0..K-1, even if the labels are names
         N, D, K = len(X), X.shape[1], len(summary.labels)
-        mean, std = input_scaling(X, summary.shape)
+        mean, std = input_scaling(X, summary.shape)  # so that one step size suits any data
         loss_function = softmax_loss if self.loss == "softmax" else hinge_loss
 
         def objective(weights: Array, X_batch: Array, y_batch: Array) -> tuple[float, Array]:
@@ -69,7 +69,7 @@ class LinearClassifier(ScoringClassifier):
             gradient[:, :-1] += dpenalty
             return loss + penalty, gradient
 
-        start = np.zeros((K, D + 1), mean.dtype)
+        start = np.zeros((K, D + 1), mean.dtype)  # the bias trick: the last column is b
         settings = self._sgd_settings(N, K)
         if has_large_batches(X, self.batch_size):  # the same steps, taken faster
             history = fast_linear_sgd(self.loss, start, X, y, mean, std, self.reg, settings)

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from course_lib._fast.statistics import statistics_by_blocks
 from course_lib._support.arguments import as_colour_images, as_examples_and_statistics
-from course_lib._support.batching import BLOCK_SIZE, by_blocks
+from course_lib._support.batching import by_blocks, is_small
 from course_lib._support.validation import Array, as_examples, as_matrix, float_type
 
 LUMINANCE = (0.299, 0.587, 0.114)  # how bright red, green and blue look (ITU-R BT.601)
@@ -19,7 +19,7 @@ def to_grey(images: ArrayLike) -> Array:
     """
     images = as_colour_images(images)
     weights = np.array(LUMINANCE, float_type(images))
-    return by_blocks(lambda few: few @ weights, images)  # images @ weights, in little memory
+    return by_blocks(lambda few: few @ weights, images)  # a few at a time, to save memory
 
 
 def flatten(images: ArrayLike) -> Array:
@@ -38,9 +38,9 @@ def feature_statistics(X_train: ArrayLike) -> tuple[Array, Array]:
     deviation of 1, so that `standardize` can divide by it.
     """
     X = as_matrix(X_train, "X_train")
-    if X.size < BLOCK_SIZE:
+    if is_small(X):
         mean, std = X.mean(axis=0, dtype=np.float64), X.std(axis=0, dtype=np.float64)
-    else:  # the same numbers, without the float64 copy of X that X.std makes
+    else:  # the same numbers, without the large copy of X that X.std makes
         mean, std = statistics_by_blocks(X)
     never_varies = X.min(axis=0) == X.max(axis=0)
     std[never_varies] = 1

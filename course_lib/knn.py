@@ -12,10 +12,7 @@ from course_lib._fast.search import find_neighbours
 from course_lib._support.arguments import as_votes, check_k, check_metric
 from course_lib._support.estimator import Classifier
 from course_lib._support.training_set import read_training_set
-from course_lib._support.validation import (
-    Array,
-    check_count,
-)
+from course_lib._support.validation import Array, check_count
 from course_lib.distances import distances_one_loop
 
 
@@ -38,7 +35,10 @@ def majority_vote(labels: ArrayLike) -> Array:
 
 
 class KNearestNeighbors(Classifier):
-    """Label each example as most of its k nearest training examples are labelled."""
+    """Label each example as most of its k nearest training examples are labelled.
+
+    `metric` is "l1" or "l2". After `fit`, `X_train` holds the examples as N x D rows.
+    """
 
     _always_shown = ("k", "metric")
 

@@ -49,8 +49,9 @@ def stratified_split(
     In a stack of images, identical ones count as one example and stay on the same side.
     """
     X, y = as_examples_and_strata(X, y)
-    originals = first_copies(X) if X.ndim > 2 else np.arange(len(X))
-    distinct = np.flatnonzero(originals == np.arange(len(X)))
+    everyone = np.arange(len(X))
+    originals = first_copies(X) if X.ndim > 2 else everyone  # i, unless image i repeats another
+    distinct = everyone[originals == everyone]
     held, train = stratified_indices(y[distinct], held_out, seed)
     if len(distinct) < len(X):  # each copy goes where its original went
         shuffled = np.random.default_rng(seed).permutation(len(X))
@@ -73,7 +74,8 @@ def cross_validate_k(
     parts = stratified_folds(y, folds, seed)
     ks = as_ks(ks, available=len(X) - max(map(len, parts)))
 
-    # One search serves every k: the k nearest are the first k of the max(ks) nearest.
+    # Search once, for the largest k. Neighbours come nearest first, so a smaller k takes the
+    # first few of them.
     neighbours = neighbours_in_other_folds(X, parts, max(ks), metric)  # (N, max(ks))
     accuracies = np.empty((len(ks), folds))
     for row, k in enumerate(ks):

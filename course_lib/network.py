@@ -12,11 +12,7 @@ from course_lib._support.estimator import ScoringClassifier
 from course_lib._support.history import History
 from course_lib._support.scaling import input_scaling
 from course_lib._support.training_set import read_training_set
-from course_lib._support.validation import (
-    Array,
-    as_matrix,
-    check_count,
-)
+from course_lib._support.validation import Array, as_matrix, check_count
 from course_lib.images import standardize
 from course_lib.linear import linear_scores
 from course_lib.losses import l2_penalty, softmax, softmax_from_scores
@@ -37,7 +33,8 @@ class Layers(NamedTuple):
 
     def with_vector(self, vector: Array) -> "Layers":
         """Undo `to_vector`: cut `vector` into arrays shaped like these."""
-        pieces = np.split(vector, np.cumsum([part.size for part in self[:-1]]))
+        ends = np.cumsum([part.size for part in self])
+        pieces = np.split(vector, ends[:-1])
         return Layers(*(new.reshape(old.shape) for new, old in zip(pieces, self, strict=True)))
 
 
@@ -108,9 +105,9 @@ class TwoLayerNetwork(ScoringClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn both layers afresh from N examples `X` and their labels `y`."""
         self._check_settings()
-        X, y, summary = read_training_set(X, y)
+        X, y, summary = read_training_set(X, y)  # X is now N x D
         y = summary.class_numbers(y)  # 0..K-1, even if the labels are names
-        mean, std = input_scaling(X, summary.shape)
+        mean, std = input_scaling(X, summary.shape)  # so that one step size suits any data
         start = random_layers(X.shape[1], self.hidden, len(summary.labels), self.seed)
 
         def objective(vector: Array, X_batch: Array, y_batch: Array) -> tuple[float, Array]:

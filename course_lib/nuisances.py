@@ -15,12 +15,7 @@ from numpy.typing import ArrayLike
 
 from course_lib._fast.resampling import resample
 from course_lib._support.image_arguments import as_fill, as_image, in_dtype_of
-from course_lib._support.validation import (
-    Array,
-    check_count,
-    check_positive,
-    check_range,
-)
+from course_lib._support.validation import Array, check_count, check_positive, check_range
 
 
 def shift(image: ArrayLike, right: float = 0, down: float = 0, fill: ArrayLike = 0) -> Array:

@@ -11,6 +11,11 @@ from course_lib._support.progress import progress
 BLOCK_SIZE = 2**18  # numbers worked on at once: few enough to stay in the cache
 
 
+def is_small(X: NDArray[Any]) -> bool:
+    """Does all of `X` fit in one block?"""
+    return X.size < BLOCK_SIZE
+
+
 def row_blocks(X: NDArray[Any], size: int = BLOCK_SIZE) -> list[NDArray[Any]]:
     """Cut `X` along its first axis into views of about `size` numbers."""
     if X.size < size:

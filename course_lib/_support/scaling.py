@@ -13,6 +13,7 @@ def input_scaling(X: Array, shape: tuple[int, ...]) -> tuple[Array, Array]:
     uint8 rows) share one divisor; other features are first standardized one by one.
     """
     rng = np.random.default_rng(0)
+    # A thousand examples estimate the scale well enough, in a fraction of the time.
     sample = X[rng.permutation(len(X))[:1024]]
     if len(shape) > 1 or X.dtype == np.uint8:
         mean = np.asarray(sample.mean(axis=0, dtype=np.float64), np.result_type(X, np.float32))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from course_lib._support.batching import BLOCK_SIZE, row_blocks
+from course_lib._support.batching import is_small, row_blocks
 
 Array = NDArray[Any]
 
@@ -69,7 +69,7 @@ def as_numbers(values: ArrayLike, name: str, finite: bool = True) -> Array:
 
 
 def _all_finite(array: Array) -> bool:
-    if array.size < BLOCK_SIZE:
+    if is_small(array):
         return bool(np.isfinite(array).all())
     in_memory_order = array.T if array.flags.f_contiguous else array
     return all(np.isfinite(block).all() for block in row_blocks(in_memory_order))

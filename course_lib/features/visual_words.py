@@ -21,7 +21,7 @@ def k_means(points: ArrayLike, count: int, steps: int = 10, seed: int = 0) -> Ar
     The centres start at distinct random points. Each step gives every point to its nearest
     centre, then moves every centre to the mean of its points. The result is `count` x D.
     """
-    points = as_floats(as_matrix(points, "points"), "points")
+    points = as_floats(as_matrix(points, "points", finite=False), "points")
     check_count(count, "count")
     check_count(steps, "steps", minimum=0)
     distinct = distinct_rows(points)  # the indices of the points, with repeats left out

@@ -84,16 +84,17 @@ def test_tuned_training_reports_divergence_and_keeps_finite_weights(make):
 
 
 @each_model
-def test_threads_change_no_digit(make, monkeypatch):
-    X, y = examples("bytes", 1100, 2048)
-    with threadpool_limits(2):
+def test_our_threads_change_no_digit(make, monkeypatch):
+    X, y = examples("bytes", 3200, 2048)  # enough blocks to share out
+    with threadpool_limits(1):
         model = make(steps=3, batch_size=256, step_size=0.1).fit(X, y)
+    with threadpool_limits(2):
         scores = model.scores(X)
+        if isinstance(model, cl.LinearClassifier):  # the network trains on BLAS's own threads
+            assert_array_equal(make().set_params(**model.get_params()).fit(X, y).W, model.W)
     monkeypatch.setattr(threads, "available", lambda: False)
     with threadpool_limits(1):
         assert_array_equal(model.scores(X), scores)
-        if isinstance(model, cl.LinearClassifier):  # the network leaves its threads to BLAS
-            assert_array_equal(make(steps=3, batch_size=256, step_size=0.1).fit(X, y).W, model.W)
 
 
 @pytest.mark.parametrize("kind", ["bytes", "images", "features"])

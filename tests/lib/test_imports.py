@@ -1,6 +1,7 @@
 """Imports run one way: course_tools to course_lib, and figures to mathematics."""
 
 import ast
+import re
 import sys
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
@@ -60,6 +61,13 @@ def test_the_mathematics_imports_no_figures_and_no_checks(uses):
     assert users_of(uses, "matplotlib", "ipywidgets") == {"course_lib.figures"}
     assert users_of(uses, "IPython") <= {"course_lib.figures", "course_lib.checks"}
     assert users_of(uses, "course_lib.checks") == set()
+
+
+def test_the_library_uses_none_of_numpys_private_names():
+    private = re.compile(r"\b(np|numpy)(\.\w+)*\.(_[a-z]|core\b)")
+    assert private.search("np.lib._arraysetops_impl")
+    for path in (ROOT / "course_lib").rglob("*.py"):
+        assert not private.search("\n".join([path.read_text("utf-8"), *imports_in(path)])), path
 
 
 def test_no_parts_import_each_other_in_a_circle(uses):
