@@ -1,7 +1,7 @@
 """Time one library on one job, in a process of its own so that it can have its own BLAS kernel.
 
 `neighbours.py` runs this. Peers are handed float32 rows ready-made; course_lib is timed from
-the uint8 images. Fitting is counted for all.
+the images as they are. Fitting is counted for all.
 """
 
 import json
@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from neighbour_crops import CROPS
 from timing import best_time
 
 from course_lib import KNearestNeighbors, cross_validate_k, load, stratified_folds
@@ -79,10 +80,17 @@ VALIDATIONS: dict[str, Callable[[Array, Array], Array]] = {
 }
 
 
+def examples(source: str, train: int, test: int) -> tuple[Array, Array, Array]:
+    """Queries, training images and their labels. `source` is one of CROPS, or is for `load`."""
+    if source in CROPS:
+        return *CROPS[source].cut(train, test), np.zeros(train, int)
+    data = load(source)
+    return data.X_test[:test], data.X_train[:train], data.y_train[:train]
+
+
 def run(library: str, source: str, job: str, train: int, test: int) -> tuple[float, Array]:
     """The time and the answer for a `job`: "l1", "l2" or "folds"."""
-    data = load(source)
-    X, X_train, y = data.X_test[:test], data.X_train[:train], data.y_train[:train]
+    X, X_train, y = examples(source, train, test)
     if library != "course_lib":
         X, X_train = (images.reshape(len(images), -1).astype(np.float32) for images in (X, X_train))
     if job == "folds":

@@ -30,7 +30,7 @@ def smallest_integers(table: Array, k: int, indices: Array) -> tuple[Array, Arra
     keys |= indices
     keys.partition(k - 1, axis=1)
     keys = np.sort(keys[:, :k], axis=1)
-    return keys >> bits, keys & (2**bits - 1)
+    return keys >> bits, (keys & (2**bits - 1)).astype(np.intp)
 
 
 def smallest(table: Array, k: int) -> tuple[Array, Array]:

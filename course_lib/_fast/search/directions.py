@@ -7,10 +7,10 @@ from course_lib._support.validation import Array
 
 def principal_directions(sample: Array, count: int) -> Array:
     """Up to `count` orthonormal columns, near those along which the centred sample varies most."""
-    basis = sample[:count].T
+    basis = _orthonormal(sample[:count].T)
     for _ in range(2):  # power iteration
         basis = _orthonormal(sample.T @ (sample @ basis))
-    return basis
+    return basis[:, ::-1].copy()  # the direction that varies most comes first
 
 
 def _orthonormal(columns: Array) -> Array:

@@ -14,7 +14,8 @@ CACHED_BYTES = 2**20  # temporary arrays of this size stay in the processor's ca
 def measure_pairs(X: Array, X_train: Array, rows: Array, columns: Array, metric: str) -> Array:
     """The distance from X[rows[i]] to X_train[columns[i]], for each i."""
     distances = np.empty(len(rows))
-    for part in blocks(len(rows), _cached_pairs(X)):
+    order = np.argsort(columns)  # so that each training example is fetched from memory once
+    for part in (order[block] for block in blocks(len(rows), _cached_pairs(X))):
         a, b = X.take(rows[part], axis=0), X_train.take(columns[part], axis=0)
         distances[part] = _measure(a, b, metric)
     return distances
@@ -37,22 +38,17 @@ def squared_byte_table(X: Array, X_train: Array) -> Array:
     dtype = np.int32 if X.shape[1] * 255**2 < 2**31 else np.int64
     squares = np.zeros((len(X), len(X_train)), dtype)
     for features in blocks(X.shape[1], EXACT_TERMS):
-        a = _centred(X[:, features])
+        a = X[:, features].astype(np.float32) - 128
         a_squares = np.vecdot(a, a).astype(dtype)[:, None]
         a *= -2
         for columns in blocks(len(X_train), CACHED_BYTES // max(a.shape)):
-            b = _centred(X_train[columns, features])
+            b = X_train[columns, features].astype(np.float32)
+            b -= 128
             part: Array = (a @ b.T).astype(dtype)
             part += a_squares
             part += np.vecdot(b, b).astype(dtype)
             squares[:, columns] += part
     return squares
-
-
-def _centred(pixels: Array) -> Array:
-    centred = pixels.astype(np.float32)
-    centred -= 128
-    return centred
 
 
 def _cached_pairs(X: Array) -> int:

@@ -6,27 +6,33 @@ from course_lib._fast.search.blocks import blocks
 from course_lib._support.validation import Array
 
 LARGEST_FLOAT = 1e140  # squares of differences, summed, stay finite
-FLOAT64_WHOLE = 2**50  # whole numbers up to here are exact in float64 and have distinct roots
+LARGEST_INTEGER = 2**53  # float64 holds every whole number up to here
 
 
-def comparable(X: Array, X_train: Array, metric: str) -> tuple[Array, Array]:
-    """Both in row-major order, as bytes, as Python integers, or fit to subtract in float64."""
+def comparable(X: Array, X_train: Array) -> tuple[Array, Array]:
+    """Both in row-major order, and either both bytes or fit to subtract in float64."""
     X, X_train = np.ascontiguousarray(X), np.ascontiguousarray(X_train)
     if (X_bytes := as_bytes(X)) is not None and (train_bytes := as_bytes(X_train)) is not None:
         return X_bytes, train_bytes
-    low = min(X.min().item(), X_train.min().item())
-    high = max(X.max().item(), X_train.max().item())
-    if max(-low, high) > LARGEST_FLOAT:
-        raise ValueError(
-            f"The examples hold numbers as large as {max(-low, high):.3g}, and distances between "
-            f"numbers beyond {LARGEST_FLOAT:g} can overflow. Divide them all by a constant first."
-        )
-    if X.dtype.kind != "f" and X_train.dtype.kind != "f":
-        largest_total = X.shape[1] * (high - low) ** (1 if metric == "l1" else 2)
-        if max(-low, high, largest_total) > FLOAT64_WHOLE:
-            return X.astype(object), X_train.astype(object)
+    for examples in (X, X_train):
+        if examples.itemsize >= 8:  # narrower types cannot be too large
+            _check_size(max(-examples.min().item(), examples.max().item()))
     # The rest of the search reads uint8 queries as a promise that both sides are bytes.
     return X.astype(np.int16) if X.dtype == np.uint8 else X, X_train
+
+
+def _check_size(largest: float) -> None:
+    if largest > LARGEST_FLOAT:
+        raise ValueError(
+            f"The examples hold numbers as large as {largest:.3g}, and distances between "
+            f"numbers beyond {LARGEST_FLOAT:g} can overflow. Divide them all by a constant first."
+        )
+    if isinstance(largest, int) and largest > LARGEST_INTEGER:
+        raise ValueError(
+            f"The examples hold integers as large as {largest}, and distances are measured in "
+            "float64, which rounds integers beyond 2**53. Subtract a constant from them all "
+            "first, or use astype(float) if the rounding does not matter."
+        )
 
 
 def as_bytes(X: Array) -> Array | None:
