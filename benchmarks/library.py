@@ -275,6 +275,8 @@ def learning_features(a: Inputs) -> Iterator[Case]:
     points = a.X[:, :36].astype(np.float64)
     peer = neural_network.MLPClassifier(solver="sgd", batch_size=SMALL, max_iter=1)
     ours = cl.TwoLayerNetwork(steps=a.count // SMALL, batch_size=SMALL)
+    trained = cl.TwoLayerNetwork(steps=1).fit(a.images, a.y)
+    trained_peer = neural_network.MLPClassifier(max_iter=1).fit(a.X[:SMALL], a.y[:SMALL])
     yield Case(
         "k_means, 64 centres of 36 features",
         lambda: cl.k_means(points, 64),
@@ -290,9 +292,9 @@ def learning_features(a: Inputs) -> Iterator[Case]:
     )
     yield Case(
         "TwoLayerNetwork.predict",
-        lambda: ours.predict(a.images),
+        lambda: trained.predict(a.images),
         "MLPClassifier, not centring",
-        lambda: peer.predict(a.X),
+        lambda: trained_peer.predict(a.X),
     )
 
 
