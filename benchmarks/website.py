@@ -16,7 +16,7 @@ import nbformat
 from playwright.sync_api import Browser, Locator, Response, sync_playwright
 from timing import best_time, duration, hardware, print_table
 
-from course_lib.figures.display import BUILDING_SITE
+from course_lib._support.site_outputs import BUILDING_SITE
 from course_tools.notebooks.execution import run_notebook
 from course_tools.site.pdf import find_browser
 from tests.site.jupyterlab import open_notebook, run_all, running_lab

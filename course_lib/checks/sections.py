@@ -1,7 +1,16 @@
 """The places in the book that a hint can send a student to."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
+from urllib.parse import quote
+
+
+def anchor(title: str) -> str:
+    """What follows `#` in a heading's address on the site: "Naïve k-NN?" gives "naive-k-nn"."""
+    letters = unicodedata.normalize("NFKD", title).lower()  # an accent becomes a separate character
+    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return "-".join(re.findall(r"[^\W_]+", unaccented))
 
 
 @dataclass(frozen=True)
@@ -14,13 +23,14 @@ class Section:
     @property
     def path(self) -> str:
         """The section's address on the site, from the site's root."""
-        anchor = re.sub(r"[^a-z0-9]+", "-", self.title.lower()).strip("-")
-        return f"book/{self.chapter}.html#{anchor}"
+        return f"book/{self.chapter}.html#{quote(anchor(self.title))}"
 
     @property
     def notebook_link(self) -> str:
         """The section's address in Jupyter, from an assignment in the student kit."""
-        return f"../book/{self.chapter}.ipynb#{self.title.replace(' ', '-')}"
+        # Jupyter names a heading after its text as shown, with hyphens for spaces.
+        name = re.sub(r"[`*]", "", self.title).replace(" ", "-")
+        return f"../book/{self.chapter}.ipynb#{quote(name, safe=',:?')}"
 
     def __str__(self) -> str:
         return f'"{self.title}" in book/{self.chapter}'

@@ -10,14 +10,10 @@ from typing import Any
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from course_lib._support.site_outputs import BUILDING_SITE, FIGURE_TYPE, WIDGET_TYPE
 from course_lib.figures.controls import settings_for
 from course_lib.figures.frames import Draw, all_frames, draw_frame, encode, screen_width
 from course_lib.figures.stand_in import stand_in
-
-# The site's build sets this variable, and turns outputs of this type into HTML.
-BUILDING_SITE = "COURSE_BUILDING_SITE"
-FIGURE_TYPE = "application/vnd.course.figure+json"
-WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
 
 
 def explore(draw: Draw, /, *, caption: str = "", alt: str = "", **controls: Any) -> None:

@@ -4,14 +4,18 @@ import base64
 import io
 import itertools
 import math
+import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from course_lib._support.site_outputs import DRAWN_FIGURES
 from course_lib.figures.controls import Setting
+from course_lib.figures.fingerprint import files_opened, fingerprint
 
 DPI = 150
 SCREEN_DPI = 100  # pictures are shown at two thirds of their size, so that they stay sharp
@@ -64,19 +68,9 @@ def all_frames(draw: Draw, settings: Sequence[Setting], first: Image.Image) -> d
             f"These controls make {' x '.join(map(str, counts))} = {math.prod(counts)} frames, and "
             f"a figure on the site may have {MAX_FRAMES}. Use fewer values, or split the figure."
         )
-    frames, sizes = [], set()
-    start = tuple(setting.start for setting in settings)  # where `first` was drawn
-    for position in itertools.product(*map(range, counts)):
-        picture = first if position == start else draw_frame(draw, settings, position)
-        sizes.add(picture.size)
-        webp = encode(picture, "webp", lossless=True, method=1, quality=25)
-        frames.append(base64.b64encode(webp).decode())
-    if len(sizes) > 1:
-        raise ValueError(f"The frames differ in size, {sorted(sizes)}. Give them all one height.")
-    return {
-        "frames": frames,
-        "width": screen_width(picture),
-        "height": picture.height * SCREEN_DPI // DPI,
+    return _new_or_known_frames(draw, settings, first) | {
+        "width": screen_width(first),
+        "height": first.height * SCREEN_DPI // DPI,
         "controls": [
             {
                 "label": s.label,
@@ -88,3 +82,35 @@ def all_frames(draw: Draw, settings: Sequence[Setting], first: Image.Image) -> d
             for s in settings
         ],
     }
+
+
+def _new_or_known_frames(
+    draw: Draw, settings: Sequence[Setting], first: Image.Image
+) -> dict[str, Any]:
+    """The `frames`, the `fingerprint` under which the build has them already, or both."""
+    folder = os.environ.get(DRAWN_FIGURES)
+    if not (folder and settings):
+        return {"frames": _draw_frames(draw, settings, first)}
+    inputs = (draw, settings, first.size, first.tobytes())
+    before = fingerprint(*inputs)
+    if before and Path(folder, before).exists():
+        return {"fingerprint": before}
+    with files_opened() as files:
+        frames = _draw_frames(draw, settings, first)
+    # If drawing changes a value, later cells may rely on that, so it must happen in every run.
+    can_be_skipped = before and not files and fingerprint(*inputs) == before
+    return {"frames": frames, "fingerprint": before} if can_be_skipped else {"frames": frames}
+
+
+def _draw_frames(draw: Draw, settings: Sequence[Setting], first: Image.Image) -> list[str]:
+    """Each frame as WebP, in base 64."""
+    frames, sizes = [], set()
+    start = tuple(setting.start for setting in settings)  # where `first` was drawn
+    for position in itertools.product(*(range(len(setting.values)) for setting in settings)):
+        picture = first if position == start else draw_frame(draw, settings, position)
+        sizes.add(picture.size)
+        webp = encode(picture, "webp", lossless=True, method=1, quality=25)
+        frames.append(base64.b64encode(webp).decode())
+    if len(sizes) > 1:
+        raise ValueError(f"The frames differ in size, {sorted(sizes)}. Give them all one height.")
+    return frames

@@ -1,8 +1,12 @@
 """Multiple-choice questions that explain each choice, with no script and no server."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import asdict, dataclass
+from typing import Any
 
-from course_lib.figures.display import show_markdown
+from IPython.display import display
+
+from course_lib._support.site_outputs import BUILDING_SITE, QUESTIONS_TYPE
 
 # JupyterLab would put each choice on the line below its arrow.
 STYLE = (
@@ -53,4 +57,10 @@ def self_check(*questions: Question) -> None:
                 f"**{verdict}** {choice.why}",
                 "</details>",
             ]
-    show_markdown("\n\n".join(blocks))
+    output: dict[str, Any] = {"text/markdown": "\n\n".join(blocks)}
+    if os.environ.get(BUILDING_SITE):
+        output[QUESTIONS_TYPE] = [
+            {"text": question.text, "choices": list(map(asdict, question.choices))}
+            for question in questions
+        ]
+    display(output, raw=True)

@@ -6,8 +6,9 @@ when the widget is dead. So a hidden copy of the picture follows, and a style sh
 
 import html
 
+from course_lib._support.site_outputs import STAND_IN
+
 LIVE = "course-live"  # the CSS class of a working widget
-STAND_IN = "course-stand-in"
 
 _DEAD = f".jp-OutputArea-child:not(:has(.{LIVE}))"
 _STYLE = f"""<style>

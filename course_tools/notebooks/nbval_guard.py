@@ -5,6 +5,8 @@ import os
 import pytest
 from nbval.plugin import IPyNbCell
 
+from course_tools.notebooks.stills import still
+
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("nbval"):
@@ -14,8 +16,6 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_runtest_setup(item: pytest.Item) -> None:
     if not isinstance(item, IPyNbCell):
         return
-    from course_tools.notebooks.stills import still  # other tests need not load matplotlib
-
     # A figure with controls shows its picture again as HTML, which nbval would compare by the byte.
     compare = item.compare_outputs
     item.compare_outputs = lambda new, stored: compare(still(new), still(stored))

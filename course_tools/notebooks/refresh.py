@@ -1,18 +1,17 @@
 """Store the outputs that nbval compares and that readers see before they run anything."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
+from course_tools.chapters.parsing import opens_a_solution
 from course_tools.layout import Course
 from course_tools.notebooks.execution import run_notebooks
 from course_tools.notebooks.stills import still
 
-SOLUTION_HEADING = re.compile(r"#+ Solution[ \t]*(\n|$)")
 FOLDING_TAGS = {"hide-input", "remove-input", "remove-cell"}
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -34,8 +33,8 @@ def _store(path: Path, notebook: NotebookNode) -> None:
     notebook.metadata.kernelspec = KERNEL
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     for cell in notebook.cells:
-        # JupyterLab has its own words for what the site folds.
-        if cell.cell_type == "markdown" and SOLUTION_HEADING.match(cell.source):
+        # This metadata makes JupyterLab fold what the site folds.
+        if cell.cell_type == "markdown" and opens_a_solution(cell.source):
             cell.metadata["jp-MarkdownHeadingCollapsed"] = True
         if FOLDING_TAGS.intersection(cell.metadata.get("tags", [])):
             cell.metadata.jupyter = {"source_hidden": True}

@@ -4,8 +4,7 @@ import copy
 
 from nbformat import NotebookNode
 
-from course_lib.figures.display import FIGURE_TYPE, WIDGET_TYPE
-from course_lib.figures.stand_in import STAND_IN
+from course_lib._support.site_outputs import FIGURE_TYPE, QUESTIONS_TYPE, STAND_IN, WIDGET_TYPE
 
 
 def still(outputs: list[NotebookNode]) -> list[NotebookNode]:
@@ -13,6 +12,6 @@ def still(outputs: list[NotebookNode]) -> list[NotebookNode]:
     kept = [each for each in outputs if STAND_IN not in each.get("data", {}).get("text/html", "")]
     kept = copy.deepcopy(kept)
     for output in kept:
-        for kind in (FIGURE_TYPE, WIDGET_TYPE):
+        for kind in (FIGURE_TYPE, QUESTIONS_TYPE, WIDGET_TYPE):
             output.get("data", {}).pop(kind, None)
     return kept

@@ -28,7 +28,7 @@ def build(
     build_site(course, data)
     if pdf:
         print("Printing the book...", flush=True)
-        print(f"The PDF is {print_book(course)}")
+        print(f"The PDF is {print_book(course, data)}")
     print(f"The site is ready. Open {(course.site / 'index.html').as_uri()} or run `course serve`.")
 
 

@@ -12,12 +12,6 @@ def style_page(app: Sphinx, doctree: nodes.document) -> None:
         _make_callout(quote)
     for formula in list(doctree.findall(nodes.math)):
         _keep_punctuation_with(formula)
-    for section in list(doctree.findall(nodes.section)):
-        title = section[0].astext()
-        if title == "Solution":
-            _fold_solution(section)
-        elif title.startswith("Exercise "):
-            section["classes"].append("exercise")
 
 
 def _make_callout(quote: nodes.block_quote) -> None:
@@ -40,18 +34,12 @@ def _keep_punctuation_with(formula: nodes.math) -> None:
     """A browser would break the line between a formula and the comma after it."""
     after = formula.next_node(descend=False, siblings=True)
     if isinstance(after, nodes.Text) and (marks := re.match(r"[.,:;?!)]+", after)):
-        # By position, as two pieces of text that read the same compare equal.
+        # Not `replace`, which would take the first piece of text that reads the same.
         formula.parent[formula.parent.index(formula) + 1] = nodes.Text(after[marks.end() :])
         together = nodes.inline(
             "", "", formula.deepcopy(), nodes.Text(marks[0]), classes=["nowrap"]
         )
         formula.parent.replace(formula, together)
-
-
-def _fold_solution(section: nodes.section) -> None:
-    opening = nodes.raw(text='<details class="solution"><summary>Solution</summary>', format="html")
-    closing = nodes.raw(text="</details>", format="html")
-    section.replace_self(nodes.container("", opening, *section.children[1:], closing))
 
 
 def link_terms(app: Sphinx, doctree: nodes.document, page: str) -> None:

@@ -1,28 +1,31 @@
-"""A page's notebook as readers take it away, in the kit or by the page's download button."""
-
-import copy
-from collections.abc import Sequence
+"""A page as readers take it away, in the kit or by the page's download button."""
 
 import nbformat
 from nbformat import NotebookNode
 
-from course_tools.layout import Course
+from course_tools.chapters.markdown import parse_prose
 from course_tools.notebooks.cleaning import clean
 from course_tools.notebooks.stills import still
-from course_tools.site import links
-from course_tools.site.contents import Page
+from course_tools.site.links import Links
+from course_tools.site.pages import ParsedPage
 
 
-def download_text(
-    notebook: NotebookNode, page: Page, pages: Sequence[Page], course: Course, with_outputs: bool
-) -> str:
-    """`notebook` has outputs from the build's own run, and never those that were saved in it."""
+def download_text(parsed: ParsedPage, links: Links, with_outputs: bool) -> str:
+    """Its outputs are from the build's own run, and never those that were saved in it."""
+    page = parsed.page
     if page.release:
         return page.release.text
-    notebook = copy.deepcopy(notebook)
-    for cell in notebook.cells:
+
+    def relinked(markdown: str) -> str:
+        return links.for_kit(parse_prose(markdown), page) if "[" in markdown else markdown
+
+    if parsed.notebook is None:
+        return relinked(page.path.read_text("utf-8"))
+    notebook = NotebookNode({**parsed.notebook, "cells": []})
+    for cell in map(NotebookNode, parsed.notebook.cells):  # copies
         if cell.cell_type == "markdown":
-            cell.source = links.for_kit(cell.source, page, pages, course)
+            cell.source = relinked(cell.source)
         elif cell.cell_type == "code":
             cell.outputs = still(cell.outputs)
-    return nbformat.writes(notebook if with_outputs else clean(notebook))
+        notebook.cells.append(cell)
+    return nbformat.v4.writes(notebook if with_outputs else clean(notebook))

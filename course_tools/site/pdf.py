@@ -1,4 +1,4 @@
-"""Print the built site to one PDF, with the computer's own Chromium or Chrome."""
+"""Print the book to one PDF, with the computer's own Chromium or Chrome."""
 
 import io
 import os
@@ -6,12 +6,9 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
-import yaml
-
 from course_tools.errors import CourseError
 from course_tools.layout import Course
-from course_tools.site.contents import published_pages
-from course_tools.site.print_layout import printable_book
+from course_tools.site.build import build_for_paper
 
 BROWSERS = (
     "chromium",
@@ -38,14 +35,11 @@ def require_printing() -> None:
         )
 
 
-def print_book(course: Course) -> Path:
+def print_book(course: Course, data: str | None = None) -> Path:
     from playwright.sync_api import sync_playwright
     from pypdf import PdfReader
 
-    title = yaml.safe_load((course.root / "_config.yml").read_text("utf-8")).get("title", "")
-    pages = [page for page in published_pages(course) if not page.is_assignment]
-    document = course.site.parent / "book.html"
-    document.write_text(printable_book(course.site, title, pages), "utf-8")
+    document = build_for_paper(course, data)
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=find_browser()).new_page()
         tab.goto(document.as_uri(), timeout=0)
@@ -57,7 +51,7 @@ def print_book(course: Course) -> Path:
             for name, place in draft.named_destinations.items()
         }
         tab.evaluate(WRITE_PAGE_NUMBERS, numbers)
-        pdf = document.with_suffix(".pdf")
+        pdf = course.site.parent / "book.pdf"
         tab.pdf(
             path=pdf, prefer_css_page_size=True, print_background=True, outline=True, tagged=True
         )
