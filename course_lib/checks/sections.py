@@ -27,10 +27,10 @@ class Section:
 
     @property
     def notebook_link(self) -> str:
-        """The section's address in Jupyter, from an assignment in the student kit."""
+        """The section's address in Jupyter, for a Markdown link from an assignment in the kit."""
         # Jupyter names a heading after its text as shown, with hyphens for spaces.
         name = re.sub(r"[`*]", "", self.title).replace(" ", "-")
-        return f"../book/{self.chapter}.ipynb#{quote(name, safe=',:?')}"
+        return f"../book/{self.chapter}.ipynb#" + re.sub(r"[()]", r"\\\g<0>", name)
 
     def __str__(self) -> str:
         return f'"{self.title}" in book/{self.chapter}'

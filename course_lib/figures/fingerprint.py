@@ -128,12 +128,12 @@ def _require_known(module: str) -> None:
 def _library_settings() -> list[Any]:
     """What a cell can change in the known packages, and so change a picture from afar."""
     replaceable = {
-        (module, name): value
+        (module, name): value if callable(value) else repr(value)
         for module in sorted(sys.modules)
         if module.partition(".")[0] == "course_lib"
         for name, value in vars(sys.modules[module]).items()
         if isinstance(value, int | float | str | tuple)
-        or getattr(value, "__module__", None) == NOTEBOOK
+        or (callable(value) and getattr(value, "__module__", None) == NOTEBOOK)
     }
     return [
         replaceable,

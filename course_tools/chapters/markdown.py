@@ -40,9 +40,8 @@ class Prose:
                 continue
             text = source[each.start + 1 : each.text_end]
             if address is not None:
-                address = address.replace("(", "%28").replace(")", "%29")
-                title = each.title and ' "{}"'.format(re.sub(r'["\\]', r"\\\g<0>", each.title))
-                text = f"[{text}]({address}{title})"
+                title = each.title and f' "{_escaped(each.title)}"'
+                text = f"[{text}]({_escaped(address)}{title})"
             source = source[: each.start] + text + source[each.last + 1 :]
         return source
 
@@ -162,6 +161,10 @@ def _bracket_places(content: str, source: str, position: int) -> dict[int, int]:
         places[bracket.start()] = source.index(bracket[0], position)
         position = places[bracket.start()] + 1
     return places
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r'[()"\\]', r"\\\g<0>", text)
 
 
 def _line_starts(source: str) -> list[int]:

@@ -17,7 +17,7 @@ def shade(k):
     return levels[k]
 {change}
 def draw(k=0):
-    fig, _ = figure(height=0.2)
+    fig, _ = figure(height=1)
     fig.set_facecolor(str(k and shade(k)))
     return fig
 """
