@@ -40,14 +40,21 @@ def fingerprint(*values: Any) -> str | None:
 
 
 @contextmanager
-def files_opened() -> Iterator[list[str]]:
-    """The data files that are opened meanwhile. A fingerprint does not cover their contents."""
-    opened: list[str] = []
-    _watchers().append(opened)
+def other_inputs() -> Iterator[list[str]]:
+    """A list of what is used meanwhile that no fingerprint covers, such as data files."""
+    used: list[str] = []
+    random_state = _global_random_state()
+    _watchers().append(used)
     try:
-        yield opened
+        yield used
     finally:
         _watchers().pop()
+    if _global_random_state() != random_state:
+        used.append("numpy.random")
+
+
+def _global_random_state() -> bytes:
+    return pickle.dumps(np.random.get_state())  # noqa: NPY002
 
 
 @cache
@@ -57,8 +64,8 @@ def _watchers() -> list[list[str]]:
 
     def notice(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and not str(arguments[0]).endswith(CODE_AND_FONTS):
-            for opened in watchers:
-                opened.append(str(arguments[0]))
+            for used in watchers:
+                used.append(str(arguments[0]))
 
     sys.addaudithook(notice)
     return watchers
@@ -137,7 +144,6 @@ def _library_settings() -> list[Any]:
     }
     return [
         replaceable,
-        np.random.get_state(),  # noqa: NPY002 (a notebook may use the global generator)
         repr(matplotlib.rcParams),
         repr([np.get_printoptions(), np.geterr(), warnings.filters]),
     ]

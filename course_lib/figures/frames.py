@@ -15,7 +15,7 @@ from PIL import Image
 
 from course_lib._support.site_outputs import DRAWN_FIGURES
 from course_lib.figures.controls import Setting
-from course_lib.figures.fingerprint import files_opened, fingerprint
+from course_lib.figures.fingerprint import fingerprint, other_inputs
 
 DPI = 150
 SCREEN_DPI = 100  # pictures are shown at two thirds of their size, so that they stay sharp
@@ -95,10 +95,10 @@ def _new_or_known_frames(
     before = fingerprint(*inputs)
     if before and Path(folder, before).exists():
         return {"fingerprint": before}
-    with files_opened() as files:
+    with other_inputs() as others:
         frames = _draw_frames(draw, settings, first)
     # If drawing changes a value, later cells may rely on that, so it must happen in every run.
-    can_be_skipped = before and not files and fingerprint(*inputs) == before
+    can_be_skipped = before and not others and fingerprint(*inputs) == before
     return {"frames": frames, "fingerprint": before} if can_be_skipped else {"frames": frames}
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import accumulate
 
 from markdown_it import MarkdownIt
@@ -54,17 +55,16 @@ class Heading:
 
 
 def parse_prose(source: str) -> Prose:
-    source, tokens, references = _parse_blocks(source)
-    return Prose(source, tuple(_links(source, tokens, references)))
+    return _parse(source)[0]
 
 
 def split_at_headings(source: str) -> list[Heading | Prose]:
     """The headings that open a section, and the prose between them."""
-    source, tokens, references = _parse_blocks(source)
-    links, starts = list(_links(source, tokens, references)), _line_starts(source)
+    whole, tokens, references = _parse(source)
+    source, starts = whole.source, _line_starts(whole.source)
 
     def between(start: int, end: int) -> Prose:
-        inside = (each for each in links if start <= each.start < end)
+        inside = (each for each in whole.links if start <= each.start < end)
         return Prose(source[start:end], tuple(_moved(each, -start) for each in inside))
 
     parts: list[Heading | Prose] = []
@@ -102,10 +102,12 @@ _PARSER.disable(["inline", "footnote_inline", "footnote_tail"])
 References = dict[str, object]  # markdown-it's record of definitions such as `[name]: address`
 
 
-def _parse_blocks(source: str) -> tuple[str, list[Token], References]:
+@cache  # the page and its download have the same cells
+def _parse(source: str) -> tuple[Prose, list[Token], References]:
     source = re.sub(r"\r\n?", "\n", source)
     references: References = {}
-    return source, _PARSER.parse(source, references), references
+    tokens = _PARSER.parse(source, references)
+    return Prose(source, tuple(_links(source, tokens, references))), tokens, references
 
 
 def _parse_inline(text: str, references: References) -> list[Token]:

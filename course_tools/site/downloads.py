@@ -17,7 +17,7 @@ def download_text(parsed: ParsedPage, links: Links, with_outputs: bool) -> str:
         return page.release.text
 
     def relinked(markdown: str) -> str:
-        return links.for_kit(parse_prose(markdown), page) if "[" in markdown else markdown
+        return links.for_kit(parse_prose(markdown), page)
 
     if parsed.notebook is None:
         return relinked(page.path.read_text("utf-8"))

@@ -36,6 +36,8 @@ class LastBuild:
         if not expected.items() <= self.last.items():
             self.last = {}
             empty(site)
+        # Pages name these files differently if they are there already. Sphinx copies them anew.
+        empty(site / "_static", within=site)
         self.index_entries: dict[str, Any] | None = None
 
     def pages_to_write(self, env: BuildEnvironment) -> set[str]:
@@ -43,7 +45,8 @@ class LastBuild:
         if self.record["shared"] == self.last.get("shared"):
             # Sphinx would keep these only for the pages that it writes now.
             self.index_entries = self._search_index()["indexentries"]
-            return {name for name, time in env.all_docs.items() if self.last["read"][name] != time}
+            edited = {name for name, _ in env.all_docs.items() - self.last["read"].items()}
+            return edited | {env.config.root_doc}  # with no page to write, it would copy no files
         if self.last:
             for folder in ("_images", "_downloads"):
                 empty(self.site / folder, within=self.site)
