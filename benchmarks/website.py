@@ -1,6 +1,7 @@
 """The site's budgets: build times, page weight, slider delay, and each chapter's time and memory.
 
 Run `python benchmarks/website.py` on an idle machine. It works on a copy of the course.
+`python benchmarks/website.py builds` stops after the build times.
 """
 
 import gzip
@@ -10,19 +11,35 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import nbformat
+from nbformat import NotebookNode
 from playwright.sync_api import Browser, Locator, Response, sync_playwright
 from timing import best_time, duration, hardware, print_table
 
-from course_lib._support.site_outputs import BUILDING_SITE
+from course_lib import load
+from course_lib._support.site_outputs import BUILDING_SITE, FIGURE_TYPE
+from course_tools.layout import Course
 from course_tools.notebooks.execution import run_notebook
+from course_tools.site.contents import published_pages
+from course_tools.site.outputs import OutputCache
 from course_tools.site.pdf import find_browser
 from tests.site.jupyterlab import open_notebook, run_all, running_lab
 from tests.support import COURSE, new_course, serving
 
 PRESSES = 4
+EXPLORE_EDITED = """
+def explore_edited(draw, **options):
+    import functools
+
+    @functools.wraps(draw)
+    def edited(**arguments):
+        return draw(**arguments).text(0, 0, ".").figure
+
+    explore(edited, **options)
+"""
 PEAK_MEMORY = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
 # From the key event's own time stamp until a frame has been painted with the new picture loaded.
 TIME_NEXT_KEY = """picture => {
@@ -38,6 +55,35 @@ def build(course: Path) -> str:
     start = time.perf_counter()
     subprocess.run([*COURSE, "build"], cwd=course, check=True, stdout=subprocess.DEVNULL)
     return duration(time.perf_counter() - start)
+
+
+def edit_prose(chapter: Path) -> None:
+    notebook = nbformat.read(chapter, as_version=4)
+    notebook.cells[0].source += "\n\nOne more sentence."
+    nbformat.write(notebook, chapter)
+
+
+def edit_largest_figure(chapter: Path, executed: NotebookNode) -> None:
+    """Change every picture of the figure that has the most frames."""
+
+    def frames(index: int) -> int:
+        contents = (each.get("data", {}) for each in executed.cells[index].get("outputs", []))
+        return sum(len(each[FIGURE_TYPE]["frames"]) for each in contents if FIGURE_TYPE in each)
+
+    notebook = nbformat.read(chapter, as_version=4)
+    cell = notebook.cells[max(range(len(notebook.cells)), key=frames)]
+    cell.source = EXPLORE_EDITED + cell.source.replace("explore(", "explore_edited(")
+    nbformat.write(notebook, chapter)
+
+
+def rebuild_times(course: Path, chapters: list[Path]) -> Iterator[list[str]]:
+    pages = [page.path for page in published_pages(Course(course)) if page.runs]
+    executed = OutputCache(Course(course), load()).executed_notebooks(pages)
+    for chapter in chapters:
+        edit_prose(chapter)
+        after_prose = build(course)
+        edit_largest_figure(chapter, executed[chapter])
+        yield [chapter.stem, after_prose, build(course)]
 
 
 def with_cell(chapter: Path, code: str, destination: Path) -> Path:
@@ -102,13 +148,14 @@ def in_jupyterlab(browser: Browser, address: str) -> float:
 def main(scratch: Path) -> None:
     course = new_course(scratch / "course")
     chapters = sorted(course.glob("book/0*.ipynb"))
-    cold = build(course)
-    runs = {chapter: time_and_memory(chapter) for chapter in chapters}
-    slowest = max(runs, key=runs.__getitem__)
-    with_cell(slowest, "edited = True", slowest)
-    builds = [("Cold", cold), (f"After editing code in {slowest.stem}", build(course))]
-    print_table(["Build", "Time"], [*builds, ("Nothing changed", build(course))])
+    print_table(["Build", "Time"], [("Cold", build(course)), ("Nothing changed", build(course))])
     print()
+    header = ["Rebuild", "After editing prose", "After editing the largest figure"]
+    print_table(header, rebuild_times(course, chapters))
+    print()
+    if sys.argv[1:] == ["builds"]:
+        return
+    runs = {chapter: time_and_memory(chapter) for chapter in chapters}
 
     with (
         sync_playwright() as playwright,
@@ -126,9 +173,9 @@ def main(scratch: Path) -> None:
 
         header = ["Chapter", "Run", "Memory", "First load", "Key to paint", "Redraw in JupyterLab"]
         print_table(header, map(row, chapters))
-    print(f"\n{hardware()}")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         main(Path(folder))
+    print(f"\n{hardware()}")

@@ -28,7 +28,7 @@ def explore(draw: Draw, /, *, caption: str = "", alt: str = "", **controls: Any)
     alt = alt or caption or "Figure"
     first = draw_frame(draw, settings, [setting.start for setting in settings])
     png, width = base64.b64encode(encode(first, "png")).decode(), screen_width(first)
-    # The still picture is what remains where widgets cannot run.
+    # Viewers that cannot run widgets show this still picture.
     output: dict[str, Any] = {"text/plain": alt, "image/png": png}
     if os.environ.get(BUILDING_SITE):
         output[FIGURE_TYPE] = all_frames(draw, settings, first) | {"caption": caption, "alt": alt}

@@ -22,7 +22,7 @@ COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 def run_notebook(path: Path, environment: dict[str, str]) -> NotebookNode:
     """The notebook with new outputs. An error or a warning in any cell is a `CourseError`."""
     notebook = read_notebook(path)
-    # With no kernels to look up, Jupyter uses this very Python, whatever else is installed.
+    # Given no folders of kernels to choose from, Jupyter starts the Python that is running now.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(
         notebook,
@@ -55,7 +55,8 @@ def run_notebooks(
     """Run one notebook per core, and pass each that succeeds to `keep`."""
     if not paths:
         return
-    # The first import on a machine lists its fonts and says so, which a kernel must not do.
+    # matplotlib's first import on a machine warns that it is listing fonts. In a kernel, that
+    # warning would fail the run.
     import matplotlib.font_manager  # noqa: F401
 
     failures = []

@@ -54,7 +54,7 @@ def _assignment_files(pages: Sequence[Page]) -> dict[Path, bytes]:
 
 
 def _chapter_files(course: Course, pages: Sequence[Page]) -> list[Path]:
-    """`book/files/`, and the modules that published pages use, with their namesakes.
+    """`book/files/`, and each module `NAME.py` that a published page uses, with any `NAME.*`.
 
     Other files stay behind even if a page reads them: they may be a roster or private photographs.
     """
