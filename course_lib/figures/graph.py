@@ -17,7 +17,9 @@ from course_lib.figures.style import GREEN, GREY, INK, RED, WIDTH
 
 MAX_NODES, MAX_HEIGHT = 40, 12.0
 FONT_SIZE = 11
-LINE, PADDING, MARGIN, KEY, STORY = 0.21, 0.08, 0.08, 0.3, 0.55  # inches
+# In inches.
+LINE_HEIGHT, PADDING, MARGIN = 0.21, 0.08, 0.08
+KEY_HEIGHT, STORY_HEIGHT = 0.3, 0.55  # the colour key below the graph, and the words above
 ADVICE = "Draw a part of it, by passing an earlier node, or use arrays in place of a loop."
 
 
@@ -38,7 +40,7 @@ def draw_graph(output: Node, step: int | None = None) -> Figure:
     layout, boxes, downwards = _fit(nodes, moments)
 
     width, height = layout.size[::-1] if downwards else layout.size
-    top, bottom = -MARGIN - (STORY if moment.story else 0), height + MARGIN + KEY
+    top, bottom = -MARGIN - (STORY_HEIGHT if moment.story else 0), height + MARGIN + KEY_HEIGHT
     fig = Figure(figsize=(WIDTH, bottom - top))
     ax = fig.add_axes((0, 0, 1, 1))  # one unit is one inch, and y runs down the page
     ax.set(xlim=((width - WIDTH) / 2, (width + WIDTH) / 2), ylim=(bottom, top))
@@ -54,9 +56,9 @@ def draw_graph(output: Node, step: int | None = None) -> Figure:
         x, y = centre[::-1] if downwards else centre
         _draw_node(ax, node, x, y, boxes[node], moment, downwards)
 
-    _write(ax, width / 2, top + STORY / 2, moment.story)
-    _write(ax, width / 2 - 0.15, bottom - KEY / 2, "value", GREEN, "right")
-    _write(ax, width / 2 + 0.15, bottom - KEY / 2, "gradient", RED, "left")
+    _write(ax, width / 2, top + STORY_HEIGHT / 2, moment.story)
+    _write(ax, width / 2 - 0.15, bottom - KEY_HEIGHT / 2, "value", GREEN, "right")
+    _write(ax, width / 2 + 0.15, bottom - KEY_HEIGHT / 2, "gradient", RED, "left")
     return fig
 
 
@@ -101,10 +103,10 @@ def _box(node: Node, moments: list[Moment], downwards: bool) -> Size:
     """The width and height of a node. Going downwards, value and gradient share a line."""
     value = _text_width(moments[-1].values[node])
     if _is_bare(node):
-        return value + 2 * PADDING, LINE + PADDING
+        return value + 2 * PADDING, LINE_HEIGHT + PADDING
     number = max(value, *(_text_width(moment.gradients.get(node, "")) for moment in moments))
     width = max(_text_width(title(node)), 2 * number + 2 * PADDING if downwards else number, 0.3)
-    return width + 2 * PADDING, (2 if downwards else 3) * LINE + PADDING
+    return width + 2 * PADDING, (2 if downwards else 3) * LINE_HEIGHT + PADDING
 
 
 def _is_bare(node: Node) -> bool:
@@ -136,13 +138,13 @@ def _draw_node(
     if _is_bare(node):
         _write(ax, x, y, value, GREEN)
     elif downwards:
-        _write(ax, x, y - LINE / 2, title(node))
-        _write(ax, x - PADDING, y + LINE / 2, value, GREEN, "right")
-        _write(ax, x + PADDING, y + LINE / 2, gradient, RED, "left")
+        _write(ax, x, y - LINE_HEIGHT / 2, title(node))
+        _write(ax, x - PADDING, y + LINE_HEIGHT / 2, value, GREEN, "right")
+        _write(ax, x + PADDING, y + LINE_HEIGHT / 2, gradient, RED, "left")
     else:
-        _write(ax, x, y - LINE, title(node))
+        _write(ax, x, y - LINE_HEIGHT, title(node))
         _write(ax, x, y, value, GREEN)
-        _write(ax, x, y + LINE, gradient, RED)
+        _write(ax, x, y + LINE_HEIGHT, gradient, RED)
 
 
 def _draw_wire(ax: Axes, points: np.ndarray, order: slice, colour: str, backwards: bool) -> None:

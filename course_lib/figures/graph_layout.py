@@ -87,7 +87,8 @@ def _positions_across(sizes: dict[Node, Size], depth: dict[Node, int]) -> dict[S
         room = np.array([_breadth(slot, sizes, depth) + SLOT_GAP for slot in slots])
         packed = np.cumsum(room) - room / 2
         shift = np.array([np.mean(wishes[slot]) for slot in slots]) - packed
-        # Shifts that never decrease keep the slots apart. Push each way, and take the average.
+        # Slots overlap if one is shifted less than the one before it. Mend that once by pushing
+        # later slots on, once by pushing earlier ones back, and take the average.
         shift = (np.maximum.accumulate(shift) + np.minimum.accumulate(shift[::-1])[::-1]) / 2
         across.update(zip(slots, packed + shift, strict=True))
     edge = min(at - _breadth(slot, sizes, depth) / 2 for slot, at in across.items())
