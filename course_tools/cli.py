@@ -25,6 +25,8 @@ for grading_command in (sample, grade, export):
 
 
 def main() -> None:
+    # jsonschema would spend a second importing this, for a format that notebooks do not use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app()
     except CourseError as error:
