@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book serve test lint
+.PHONY: book serve test check lint
 
 book: .venv/installed
 	$(BIN)/course build
@@ -10,10 +10,20 @@ book: .venv/installed
 serve: .venv/installed
 	$(BIN)/course serve
 
-# Two workers share the cores, so each keeps to one BLAS thread.
-test: export OPENBLAS_NUM_THREADS = 1
+# Workers share the cores, so each keeps to one BLAS thread. tests/conftest.py orders the files.
+test check: export OPENBLAS_NUM_THREADS = 1
+# The tests start Python hundreds of times, and each start would compile the course again.
+test check: export PYTHONDONTWRITEBYTECODE =
+PYTEST := $(BIN)/pytest --dist loadfile --no-loadscope-reorder
+
+# The notebooks must also pass on two threads, which waste their time unless they have both cores.
+# A third worker uses the time in which the others wait for a server, a browser or a download.
 test: .venv/installed-dev
-	$(BIN)/pytest --nbval --numprocesses 2 --dist loadfile tests book assignments/source
+	OPENBLAS_NUM_THREADS=2 $(BIN)/pytest --nbval book assignments/source
+	$(PYTEST) --numprocesses 3
+
+check: lint
+	$(PYTEST) --numprocesses 2 --quiet -m "not slow"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

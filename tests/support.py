@@ -19,6 +19,7 @@ from course_tools.site.serve import site_server
 ROOT = Path(__file__).parent.parent
 COURSE = [sys.executable, "-c", "from course_tools.cli import main; main()"]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
+QUICK_START = ROOT / "tests/quick_start"  # on the PYTHONPATH of every test's programs
 SLIDER = """
 from course_lib.figures import explore, figure
 
@@ -53,6 +54,13 @@ def run(*command, cwd, fails=False, **environment):
     return result.stdout
 
 
+def new_environment(folder, *requirements, python=sys.executable):
+    """The `bin` folder of a clean environment with pip. uv fills it in a second or two."""
+    run(SCRIPTS / "uv", "venv", "--seed", "--python", python, folder, cwd=folder.parent)
+    run(SCRIPTS / "uv", "pip", "install", "--python", folder, *requirements, cwd=folder.parent)
+    return folder / "bin"
+
+
 def new_course(folder):
     run(*COURSE, "init", folder, cwd=ROOT)
     return folder
@@ -85,7 +93,8 @@ def one_page_course(folder, *sources):
 def own_library(folder):
     """A copy of course_lib that a test may edit, and the environment that makes Python use it."""
     shutil.copytree(ROOT / "course_lib", folder / "library" / "course_lib")
-    return folder / "library" / "course_lib", {"PYTHONPATH": folder / "library"}
+    path = os.pathsep.join([str(folder / "library"), os.environ["PYTHONPATH"]])
+    return folder / "library" / "course_lib", {"PYTHONPATH": path}
 
 
 @contextmanager

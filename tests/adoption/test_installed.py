@@ -1,4 +1,7 @@
-"""An instructor's first day, in a clean environment away from the checkout."""
+"""An instructor's first day, in a clean environment away from the checkout.
+
+A page or two stand for the book here. `built_course` builds all of it, from the same files.
+"""
 
 import csv
 import os
@@ -6,16 +9,24 @@ import shutil
 import sys
 import tomllib
 import zipfile
+from pathlib import Path
 
 import nbformat
 import pytest
 import yaml
 
 from course_tools.assignments.catalogue import load_catalogue
-from course_tools.layout import Course
-from tests.support import ROOT, need, new_course, run, write_contents
+from course_tools.layout import Course, files_under
+from tests.support import ROOT, need, new_course, new_environment, run, write_contents
 
 PRIVATE = ["assignments/gradebook.db", "assignments/submitted/s1/knn/knn.ipynb"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def nothing_on_the_python_path():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH")
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +43,7 @@ def checkout(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
 def wheel(checkout):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", "dist", ".", cwd=checkout)
     (path,) = checkout.glob("dist/*.whl")
@@ -39,25 +51,22 @@ def wheel(checkout):
     return path
 
 
-def git_url(checkout):
-    git = [need(shutil.which("git"), "git"), "-c", "user.name=t", "-c", "user.email=t@example.org"]
-    for command in (["init"], ["add", "."], ["commit", "-m", "Test"]):
-        run(*git, *command, cwd=checkout)
-    return f"git+{checkout.as_uri()}"
-
-
 def environment_in(folder):
-    run(sys.executable, "-m", "venv", folder, cwd=folder.parent)
-    return folder / "bin"
+    """It has what the package says it needs, so pip is left only the package itself to install."""
+    return new_environment(folder, "-r", ROOT / "pyproject.toml", "-c", ROOT / "constraints.txt")
 
 
-@pytest.fixture(scope="module", params=[wheel, git_url])
-def installed(request, checkout, tmp_path_factory):
+def contents(folder):
+    files = [*files_under(folder), *folder.glob(".gitignore"), *folder.glob(".github/*/*")]
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+@pytest.fixture(scope="module")
+def installed(wheel, tmp_path_factory):
     """The environment's `course` command, never put on the PATH, and a course that it made."""
     home = tmp_path_factory.mktemp("instructor")
     scripts = environment_in(home / "outils péda")
-    package = request.param(checkout)
-    run(scripts / "pip", "install", "-c", ROOT / "constraints.txt", package, cwd=home)
+    run(scripts / "pip", "install", "-c", ROOT / "constraints.txt", wheel, cwd=home)
     run(scripts / "course", "init", "mon cours d'été", cwd=home)
     return scripts / "course", home / "mon cours d'été"
 
@@ -67,10 +76,37 @@ def grades(course):
         return {row["student_id"]: row for row in csv.DictReader(file)}
 
 
+def test_a_git_url_installs_the_very_files_of_the_wheel(checkout, wheel, tmp_path):
+    git = [need(shutil.which("git"), "git"), "-c", "user.name=t", "-c", "user.email=t@example.org"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "Test"]):
+        run(*git, *command, cwd=checkout)
+    pip = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile")
+    run(*pip, "--target", tmp_path, f"git+{checkout.as_uri()}", cwd=tmp_path)
+    found = {p.relative_to(tmp_path).as_posix(): p for p in tmp_path.rglob("*") if p.is_file()}
+    with zipfile.ZipFile(wheel) as packed:
+        names = {name for name in packed.namelist() if not name.endswith("/RECORD")}
+        assert [name for name in names if found[name].read_bytes() != packed.read(name)] == []
+    assert [name for name in found.keys() - names if ".dist-info/" not in name] == ["bin/course"]
+
+
+def test_init_lays_out_the_same_course_as_from_the_checkout(installed, tmp_path):
+    run(installed[0], "init", "installed", cwd=tmp_path)
+    ours, expected = contents(tmp_path / "installed"), contents(new_course(tmp_path / "checkout"))
+    assert Path("book/09-your-images.ipynb") in ours
+    assert [name for name in ours | expected if ours.get(name) != expected.get(name)] == []
+
+
+def test_the_package_brings_all_that_the_chapters_run_on_in_the_kit(installed):
+    kit = tomllib.loads((ROOT / "course_tools/site/kit_files/pyproject.toml").read_text())
+    pip = (installed[0].with_name("pip"), "install", "--dry-run", "--no-index")
+    assert "Would install" not in run(*pip, *kit["project"]["dependencies"], cwd=installed[1])
+
+
 def test_build(installed):
     command, course = installed
+    write_contents(course, "book/api", "assignments/release/knn/knn")
     run(command, "build", cwd=course)
-    assert (course / "_build/html/book/09-your-images.html").exists()
+    assert (course / "_build/html/book/index.html").exists()
     assert (
         "assignments/knn.ipynb"
         in zipfile.ZipFile(course / "_build/html/student-kit.zip").namelist()
@@ -112,13 +148,15 @@ def test_student_code_cannot_read_any_copy_of_the_solutions(installed, isolation
     assert shares == {"control": 0, "package": 1, "course": 1}
 
 
-def test_the_workflows_commands_pass_in_a_new_course_on_two_threads(tmp_path):
+def test_the_workflows_commands_pass_in_a_new_course(tmp_path):
     course = new_course(tmp_path / "course")
-    write_contents(course)  # the whole book is built above; here nbval is what matters
+    write_contents(course)
+    for chapter in set(course.glob("book/*.ipynb")) - {course / "book/index.ipynb"}:
+        chapter.write_text(nbformat.writes(nbformat.v4.new_notebook()))
     path = f"{environment_in(tmp_path / 'runner')}{os.pathsep}{os.environ['PATH']}"
     workflow = yaml.safe_load((course / ".github/workflows/course.yml").read_text())
     output = ""
     for step in workflow["jobs"]["build"]["steps"]:
         if "run" in step:
-            output += run("sh", "-ec", step["run"], cwd=course, PATH=path, OPENBLAS_NUM_THREADS=2)
+            output += run("sh", "-ec", step["run"], cwd=course, PATH=path, OPENBLAS_NUM_THREADS=1)
     assert " passed" in output and (course / "_build/html/index.html").exists()

@@ -9,6 +9,8 @@ import pytest
 from course_lib.checks import Check
 from tests.assignments.harness import all_tasks
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(20)
 TASKS_WITH_BARS = [task for task in all_tasks() if "at_least(" in "".join(task.tests)]
 

@@ -8,6 +8,8 @@ from course_tools.grading.engine import Assignment, grade
 from tests.assignments.harness import COURSE, NAMES, tasks_of
 from tests.grading.engine.test_real_assignments import filled_in
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.usefixtures("isolation")
 @pytest.mark.parametrize("name", NAMES)

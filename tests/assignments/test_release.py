@@ -103,7 +103,7 @@ def test_nbgraders_own_command_refuses_too(course):
     assert not list(course.assignments.glob("release/**/*.ipynb"))
 
 
-def test_what_the_author_cannot_see_is_left_out(course):
+def test_what_the_author_cannot_see_is_left_out(course, empty_gradebook):
     def litter(notebook, cells):
         notebook.metadata.update(widgets={"state": "PRIVATE"}, colab={"provenance": ["PRIVATE"]})
         cells["setup"].metadata.update(executionInfo={"user": "PRIVATE"})
@@ -116,6 +116,7 @@ def test_what_the_author_cannot_see_is_left_out(course):
         }
 
     edit(course, litter)
+    shutil.copy(empty_gradebook, course.assignments)
     text = release(course, "losses").read_text()
     assert "PRIVATE" not in text and "SHOWN" in text
 

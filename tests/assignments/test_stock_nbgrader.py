@@ -15,11 +15,13 @@ from course_tools.layout import Course
 from tests.assignments.harness import COURSE, NAMES, nbgrader_flags, tasks_of
 
 
-def autograde(folder, name, submissions):
+def autograde(folder, name, submissions, gradebook=None):
     """Hand in each student's {task: source}, and return each student's {test: points}."""
     course = Course(folder)
     shutil.copytree(COURSE.assignments / "source" / name, course.assignments / "source" / name)
     shutil.copy(COURSE.assignments / "held_out.npz", course.assignments)
+    if gradebook:
+        shutil.copy(gradebook, course.assignments)
     released = release(course, name)
     for student, answers in submissions.items():
         notebook = nbformat.read(released, as_version=4)
@@ -35,11 +37,11 @@ def autograde(folder, name, submissions):
         env=os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]},
         check=True,
     )
-    with Gradebook(f"sqlite:///{course.assignments / 'gradebook.db'}") as gradebook:
+    with Gradebook(f"sqlite:///{course.assignments / 'gradebook.db'}") as book:
         return {
             student: {
                 grade.name: grade.score
-                for grade in gradebook.find_submission_notebook(name, name, student).grades
+                for grade in book.find_submission_notebook(name, name, student).grades
                 if grade.cell_type == "code"
             }
             for student in submissions
@@ -51,9 +53,10 @@ def last_right(task):
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name != "knn"])
-def test_right_answers_get_full_marks(tmp_path, name):
+def test_right_answers_get_full_marks(tmp_path, name, empty_gradebook):
     tasks = tasks_of(name)
-    scores = autograde(tmp_path, name, {"right": {task.name: last_right(task) for task in tasks}})
+    right = {task.name: last_right(task) for task in tasks}
+    scores = autograde(tmp_path, name, {"right": right}, empty_gradebook)
     assert sum(scores["right"].values()) == sum(task.points for task in tasks)
 
 

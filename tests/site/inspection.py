@@ -47,9 +47,17 @@ def visit(browser, site, path, **options):
 
 
 def problems_of(browser, site, path):
-    page, problems = visit(browser, site, path)
+    page, while_loading = visit(browser, site, path)
+    problems = problems_on(page, site) + while_loading
+    page.close()
+    return problems
+
+
+def problems_on(page, site):
+    """What is wrong with an open page on a phone, beyond what `visit` collects."""
+    page.set_viewport_size(PHONE)
     page.evaluate(OPEN_EVERYTHING)
-    problems += [f"broken maths: {text}" for text in page.evaluate(BROKEN_MATHS)]
+    problems = [f"broken maths: {text}" for text in page.evaluate(BROKEN_MATHS)]
     raw = re.findall(r".{0,30}(?:\$|\*\*|\]\(|```|\\[a-z]{3}).{0,30}", page.evaluate(PROSE))
     problems += [f"raw markup: {text}" for text in raw]
     if page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]:
@@ -63,7 +71,6 @@ def problems_of(browser, site, path):
         for control in figure.locator(".control").all():
             if len({picture.evaluate(PIXELS) for _ in _work(control)}) < 2:
                 problems.append(f"unchanged picture: {picture.get_attribute('alt')}")
-    page.close()
     return problems
 
 

@@ -6,7 +6,15 @@ import pytest
 from playwright.sync_api import expect
 from sphinx_external_toc.parsing import parse_toc_yaml
 
-from tests.site.inspection import DESKTOP, OPEN_EVERYTHING, PHONE, PIXELS, problems_of, visit
+from tests.site.inspection import (
+    DESKTOP,
+    OPEN_EVERYTHING,
+    PHONE,
+    PIXELS,
+    problems_of,
+    problems_on,
+    visit,
+)
 from tests.support import COURSE, ROOT, need, one_page_course, run, serving
 
 PAGES = [f"{name}.html" for name in parse_toc_yaml(ROOT / "_toc.yml")]
@@ -19,9 +27,17 @@ def site(built_course):
         yield server + "_build/html/"  # a sub-path, as on GitHub Pages
 
 
-@pytest.mark.parametrize("path", PAGES)
-def test_the_page_has_no_problems(browser, site, path):
-    assert problems_of(browser, site, path) == []
+@pytest.fixture(scope="module", params=PAGES)
+def opened(request, browser, site):
+    """Each page, loaded and typeset once for all the tests that look at every page."""
+    page, problems = visit(browser, site, request.param)
+    yield page, problems
+    page.close()
+
+
+def test_the_page_has_no_problems(opened, site):
+    page, collected = opened
+    assert problems_on(page, site) + collected == []
 
 
 def test_each_kind_of_problem_is_noticed(browser, tmp_path):
@@ -50,18 +66,25 @@ def test_each_kind_of_problem_is_noticed(browser, tmp_path):
 @pytest.mark.parametrize(
     ("viewport", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")], ids=["desktop", "phone-dark"]
 )
-@pytest.mark.parametrize("path", PAGES)
-def test_axe_finds_nothing_serious(browser, site, path, viewport, scheme):
+def test_axe_finds_nothing_serious(opened, viewport, scheme):
     axe = need(os.environ.get("COURSE_TEST_AXE"), "axe.min.js in COURSE_TEST_AXE")
-    page, _ = visit(browser, site, path, viewport=viewport, color_scheme=scheme)
-    assert page.get_attribute("html", "data-theme") == scheme
+    page, _ = opened
     page.evaluate(OPEN_EVERYTHING)
-    page.add_script_tag(path=axe)
+    page.set_viewport_size(viewport)
+    page.emulate_media(color_scheme=scheme)
+    expect(page.locator("html")).to_have_attribute("data-theme", scheme)
+    if not page.evaluate("'axe' in window"):
+        page.add_script_tag(path=axe)
     page.wait_for_timeout(600)  # the theme waits before making scrolling boxes focusable
     found = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
-    page.close()
     serious = [v for v in found if v["impact"] in ("serious", "critical")]
     assert [(v["id"], node["html"][:150]) for v in serious for node in v["nodes"][:3]] == []
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_page_opens_in_the_readers_colours(browser, site, scheme):
+    page, _ = visit(browser, site, "book/credits.html", color_scheme=scheme)
+    assert page.get_attribute("html", "data-theme") == scheme
 
 
 def test_the_site_works_from_disk(browser, built_course):

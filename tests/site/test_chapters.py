@@ -1,6 +1,7 @@
 """What every chapter offers, on the site and as a notebook."""
 
 import re
+import zipfile
 
 import nbformat
 import pytest
@@ -18,6 +19,18 @@ def pages(built_course):
         path.stem: BeautifulSoup(path.read_text(), "html.parser").select_one("article")
         for path in built_course.glob("_build/html/book/*.html")
     }
+
+
+def printed(notebook):
+    """Each cell's text and its outputs without their pictures, which is what nbval compares."""
+    return [
+        (
+            "".join(output.get("text", "") for output in cell.outputs),
+            [output.data | {"image/png": None} for output in cell.outputs if "data" in output],
+        )
+        for cell in notebook.cells
+        if cell.cell_type == "code"
+    ]
 
 
 def test_the_first_seven_chapters_have_their_figures_and_exercises(pages):
@@ -46,6 +59,13 @@ def test_every_figure_has_a_caption_and_its_own_alt_text(pages):
             caption = figure.figcaption.get_text()
             assert len(caption.split()) > 6 and len(figure.img["alt"].split()) > 4
             assert figure.img["alt"] not in caption
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_the_build_prints_on_one_thread_what_is_stored(built_course, path):
+    with zipfile.ZipFile(built_course / "_build/html/student-kit.zip") as kit:
+        built = nbformat.reads(kit.read(f"book/{path.name}").decode(), as_version=4)
+    assert printed(built) == printed(nbformat.read(path, as_version=4))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell
 
 from course_tools.assignments.catalogue import load_catalogue
 from course_tools.layout import Course
-from tests.support import ROOT, run
+from tests.support import QUICK_START, ROOT, new_environment, run
 
 PINS = Path(__file__).with_name("colab.txt")
 MOVE_EVERY_CONTROL = """
@@ -38,14 +38,13 @@ assert all(move_controls(*each.children) for each in live_figures)
 @pytest.fixture(scope="module")
 def colab(built_course, tmp_path_factory):
     """The kit, Colab's working folder, a way to run its programs, and its packages beforehand."""
-    content, environment = tmp_path_factory.mktemp("content"), tmp_path_factory.mktemp("colab")
+    content = tmp_path_factory.mktemp("content")
     python = os.environ.get("COURSE_TEST_COLAB_PYTHON", sys.executable)
-    run(python, "-m", "venv", environment, cwd=content)
+    scripts = new_environment(tmp_path_factory.mktemp("colab"), "-r", PINS, python=python)
 
     def there(program, *arguments):
-        return run(environment / "bin" / program, *arguments, cwd=content, PYTHONPATH="")
+        return run(scripts / program, *arguments, cwd=content, PYTHONPATH=QUICK_START)
 
-    there("pip", "install", "--requirement", PINS)
     before = there("pip", "freeze")
     kit = zipfile.ZipFile(shutil.copy(built_course / "_build/html/student-kit.zip", content))
     there("pip", "install", "./student-kit.zip")

@@ -13,6 +13,8 @@ from course_tools.layout import Course
 from tests.site.jupyterlab import move_first_slider, open_notebook, run_all, running_lab
 from tests.support import ROOT, run
 
+IN_JUPYTERLAB = "book/02-nearest-neighbours.ipynb"
+
 
 @pytest.fixture(scope="module")
 def kit(built_course, tmp_path_factory):
@@ -20,12 +22,14 @@ def kit(built_course, tmp_path_factory):
     python = os.environ.get("COURSE_TEST_KIT_PYTHON", sys.executable)
     folder = tmp_path_factory.mktemp("kit") / "Année 1"
     zipfile.ZipFile(built_course / "_build/html/student-kit.zip").extractall(folder)
-    with running_lab([python, "start.py"], folder, folder.parent / "jupyter") as address:
+    # pip would compile every module; Python compiles the few that are used.
+    command = ["env", "PIP_COMPILE=false", python, "start.py"]
+    with running_lab(command, folder, folder.parent / "jupyter") as address:
         yield folder, address
 
 
 def test_a_slider_moves_in_jupyterlab(browser, kit):
-    page = open_notebook(browser, kit[1]("book/02-nearest-neighbours.ipynb"))
+    page = open_notebook(browser, kit[1](IN_JUPYTERLAB))
     expect(page.locator(".jp-RenderedImage img").first).to_be_visible()  # stored, before any run
     run_all(page)
     move_first_slider(page)
@@ -50,7 +54,8 @@ def test_right_answers_pass_the_visible_checks_with_the_kit_alone(kit, name):
     run(*execute, cwd=path.parent)
 
 
-def test_every_chapter_runs_with_the_kit_alone(kit):
+def test_every_other_chapter_runs_with_the_kit_alone(kit):
     chapters = sorted(kit[0].glob("book/*.ipynb"))
     assert len(chapters) == len(list(ROOT.glob("book/*.ipynb")))
+    chapters.remove(kit[0] / IN_JUPYTERLAB)
     run(kit[0] / ".venv/bin/jupyter-execute", *chapters, cwd=kit[0] / "book")

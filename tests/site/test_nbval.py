@@ -12,8 +12,8 @@ def test_a_wrong_library_result_turns_a_chapter_red(tmp_path):
     shutil.rmtree(course / "book")
     shutil.copytree(ROOT / "book", course / "book")
     library, environment = own_library(tmp_path)
+    # `make test` runs this chapter on the library as it is.
     chapter = (*NBVAL[:2], "book/02-nearest-neighbours.ipynb")
-    run(*chapter, cwd=course, **environment)
     with (library / "__init__.py").open("a") as file:
         file.write("score = KNearestNeighbors.score\n")
         file.write("KNearestNeighbors.score = lambda *given: score(*given) + 0.01\n")

@@ -3,20 +3,9 @@ import shutil
 
 import nbformat
 import pytest
-from nbgrader.api import Gradebook
 
 from tests.grading.classroom.tiny import REPOSITORY, Tiny, source_notebook
 from tests.support import SCRIPTS
-
-
-@pytest.fixture(scope="session")
-def empty_gradebook(tmp_path_factory):
-    """Making one takes nbgrader over a second, so the tests copy this."""
-    path = tmp_path_factory.mktemp("gradebook") / "gradebook.db"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PATH", str(SCRIPTS), prepend=os.pathsep)
-        Gradebook(f"sqlite:///{path}").close()
-    return path
 
 
 @pytest.fixture

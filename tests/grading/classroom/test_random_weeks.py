@@ -21,6 +21,8 @@ from hypothesis.stateful import (
 from course_tools.grading import batch, pipeline
 from course_tools.grading.record.gradebook import OLD_COMMENT
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["Same Name", "Same Name", "Élève Un", "Student Four"]
 PEOPLE = range(len(NAMES))
 people = st.sampled_from(PEOPLE)

@@ -22,6 +22,8 @@ from tests.grading.engine.tiny import (
     write_assignment,
 )
 
+pytestmark = pytest.mark.slow
+
 SETUP = """\
 import numpy as np
 from course_lib.checks import Check, Section, allow_packages

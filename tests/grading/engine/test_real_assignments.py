@@ -9,6 +9,8 @@ from course_tools.assignments.catalogue import load_catalogue
 from course_tools.grading.engine import Assignment, NeedsAttention, grade, inspect
 from course_tools.layout import Course
 
+pytestmark = pytest.mark.slow
+
 COURSE = Course(Path(__file__).parents[3])
 NAMES = COURSE.assignment_names()
 
