@@ -10,7 +10,7 @@ from course_tools.grading.executors import Pool
 from course_tools.grading.intake.choice import Choice, choose
 from course_tools.grading.record.answer_digests import answer_digests
 from course_tools.grading.record.class_record import ClassRecord
-from course_tools.grading.record.entries import digest, handed_in
+from course_tools.grading.record.entries import digest, work_files
 from course_tools.grading.record.gradebook import Gradebook
 from course_tools.grading.record.standing import tests_digest
 from course_tools.grading.record.student import Grading, Scored
@@ -37,7 +37,7 @@ class Batch:
                 and student_id in in_gradebook
                 and workspace.autograded(student_id).is_file()
                 and last.fingerprint == self.assignment.fingerprint
-                and last.files == digest(handed_in(workspace.submitted(student_id)))
+                and last.files == digest(work_files(workspace.submitted(student_id)))
             )
 
         return [key for key in student_ids if not is_done(key)]
@@ -70,7 +70,7 @@ class Batch:
 
     def prepare(self, student_id: str) -> tuple[Grading, Choice | None]:
         """What the record will say of this attempt, and the work to grade if there is any."""
-        files = handed_in(self.record.workspace.submitted(student_id))
+        files = work_files(self.record.workspace.submitted(student_id))
         grading = Grading(digest(files), self.assignment.fingerprint, tests_digest(self.assignment))
         try:
             choice = choose(self.assignment, files, self.record.students[student_id].left_out)
@@ -91,7 +91,7 @@ class Batch:
     def _finish_some(
         self, running: dict[Future[Graded], tuple[str, Grading]], solution: Future[Graded]
     ) -> Iterator[str]:
-        self._require_full_marks(solution.result())
+        self.require_full_marks(solution.result())
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             (student_id, grading), graded = running.pop(future), None
             try:
@@ -106,7 +106,7 @@ class Batch:
             self.write(student_id, grading, graded)
             yield student_id
 
-    def _require_full_marks(self, solution: Graded) -> None:
+    def require_full_marks(self, solution: Graded) -> None:
         """A test that the instructor's own answer fails would cost the whole class its points."""
         for verdict in solution.verdicts:
             if not verdict.passed:

@@ -117,7 +117,7 @@ def _report(
     publish(record.workspace)
     print(summary(results, record.workspace, only))
     gradebook.settle(
-        (each.student, each.late.time, each.penalty) for each in results.standings if each.has_work
+        (each.student, each.late.time, each.penalty) for each in results.standings if each.is_scored
     )
     for standing in results.standings:
         if standing.student.id in record.students:

@@ -81,9 +81,9 @@ def read_table(path: Path, known: Collection[str]) -> Table:
 
 
 def number(cell: str) -> float | None:
-    """The number in a cell, with a decimal point or comma, or None if it holds anything else."""
-    found = re.fullmatch(r"(\d[\d., ]*?)(?:[.,](\d{1,2}|\d{4,}))?", cell)
-    return found and float(re.sub(r"\D", "", found[1]) + f".{found[2] or 0}")
+    """The number in a cell, whose last point or comma is the decimal one, or else None."""
+    found = re.fullmatch(r"(\d[\d., ]*?)(?:[.,](\d+))?", cell)
+    return float(re.sub(r"\D", "", found[1]) + f".{found[2] or 0}") if found else None
 
 
 def points(value: float | None) -> str:

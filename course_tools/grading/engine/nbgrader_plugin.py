@@ -54,12 +54,15 @@ class SandboxExporter(NotebookExporter):
 
     def _grade(self, workspace: Workspace, student_id: str) -> str:
         with workspace.locked(), open_gradebook(workspace) as gradebook:
-            if not (assignment := self._assignments.get(workspace.name)):
-                assignment = Assignment.load(workspace.course.assignments, workspace.name)
-                gradebook.register(made_up=())
-                self._assignments[workspace.name] = assignment
+            name, checked = workspace.name, self._assignments
+            assignment = checked.get(name) or Assignment.load(workspace.course.assignments, name)
             record = ClassRecord(workspace, only=student_id)
             batch = Batch(assignment, record, gradebook)
+            if name not in checked:
+                solution = workspace.course.source_notebook(name).read_bytes()
+                batch.require_full_marks(grade(assignment, solution, self.isolated))
+                gradebook.register(made_up=())
+                checked[name] = assignment
             grading, choice = batch.prepare(student_id)
             if not choice:
                 batch.write(student_id, grading)

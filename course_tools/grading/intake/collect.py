@@ -35,7 +35,9 @@ def collect(
     record: ClassRecord,
 ) -> Collected:
     """Bring `source` into `submitted/`, and say whose work is to be graded."""
-    behind = enrol(roster, record) if roster else set()
+    overtaken = enrol(roster, record) if roster else set()
+    if not roster:  # then the times on record were given for the files on record
+        _date_deliveries(record, dict.fromkeys(record.students, Outcome.UNCHANGED))
     root = record.workspace.submitted_root.resolve()
     if source is None or source.resolve().is_relative_to(root):
         # nbgrader's own folder is graded where it lies.
@@ -52,7 +54,7 @@ def collect(
             _keep_rehearsals_apart(parcels, record)
             record.save_all()
             outcomes = {
-                each.student.id: store(each, assignment, record, each.student.id in behind)
+                each.student.id: store(each, assignment, record, each.student.id in overtaken)
                 for each in parcels
             }
         collected = Collected(parcels[0].student.id if parcels[0].chosen else "", outcomes)
@@ -139,10 +141,12 @@ def _date_deliveries(record: ClassRecord, outcomes: dict[str, Outcome]) -> None:
     """Tie each roster time to its files, so that it is not taken for a later attempt's."""
     for key, student in record.students.items():
         listing, delivery = student.listing or Listing(), student.handed_in
-        is_old = outcomes.get(key) is Outcome.SUPERSEDED and student.deliveries[-1] is delivery
-        if is_old and listing.time and delivery.time and listing.time < delivery.time:
-            delivery = student.deliveries[0]  # an old roster has come with an old download
-        elif student.has_handed_in_since and (is_old or key not in outcomes):
+        if outcomes.get(key) is Outcome.SUPERSEDED and student.deliveries[-1] is delivery:
+            if listing.time and delivery.time and listing.time < delivery.time:
+                delivery = student.deliveries[0]  # an old roster has come with an old download
+        elif key not in outcomes and delivery.time and not listing.revised:
+            continue  # a new time that comes alone may be a correction, or a resubmission's
+        if student.has_handed_in_since:
             continue
         others = [each for each in student.deliveries if each is not delivery]
         facts = {

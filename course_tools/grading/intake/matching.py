@@ -58,7 +58,7 @@ def sort_files(entries: list[Entry], record: ClassRecord) -> Sorted:
         strays = sum(entry.suffix == ".ipynb" and id(entry) not in claimed for entry in entries)
         # One student's file is too little to show that a class of folders has moved to an LMS.
         alone = len({claim.owner for claim in claims}) == 1
-        if claims and len(claims) >= strays and not (alone and lms.mistakable and in_folders):
+        if claims and len(claims) >= strays and not (alone and lms.has_loose_names and in_folders):
             result.lms = lms
             _sort_by_account(lms, claims, record, result)
             break
@@ -143,10 +143,10 @@ def one_parcel(student: Student, download: Sorted, entries: list[Entry]) -> Parc
     theirs, lms = download.parcels.get(student.id), download.lms
     several = sum(parcel.has_notebook for parcel in download.parcels.values()) > 1
     # One file's name is too little to give a student an account that they were not known to have.
-    from_lms = lms and (not lms.mistakable or lms.name in student.identity.accounts)
+    from_lms = lms and (not lms.has_loose_names or lms.name in student.identity.accounts)
     if theirs and (several or from_lms):
         return replace(theirs, chosen=True)
-    if several or (lms and len(download.parcels) > 1 and not lms.mistakable):
+    if several or (lms and len(download.parcels) > 1 and not lms.has_loose_names):
         raise CourseError(
             f"These are several students' files, and none is named for {student.id}. "
             "Give the one file to grade."

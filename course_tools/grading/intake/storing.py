@@ -11,40 +11,57 @@ from course_tools.errors import CourseError
 from course_tools.grading.engine import Assignment, NeedsAttention, OtherAssignment
 from course_tools.grading.intake.choice import Choice, choose, other_files
 from course_tools.grading.intake.matching import Parcel
-from course_tools.grading.intake.succession import Outcome, succeed
+from course_tools.grading.intake.succession import Outcome, add_delivery
 from course_tools.grading.lms.folders import FOLDERS
 from course_tools.grading.record.class_record import ClassRecord
-from course_tools.grading.record.entries import TIMESTAMP, Entry, digest, handed_in
+from course_tools.grading.record.entries import TIMESTAMP, Entry, digest, work_files
 from course_tools.grading.record.identity import safe_name
 from course_tools.grading.record.lateness import parse_timestamp, read_timestamp
 from course_tools.grading.record.student import Delivery, Student
 from course_tools.grading.record.workspace import Workspace
 
 
-def store(parcel: Parcel, assignment: Assignment, record: ClassRecord, behind: bool) -> Outcome:
+def store(
+    parcel: Parcel, assignment: Assignment, record: ClassRecord, old_worksheet: bool
+) -> Outcome:
     """Copy a parcel to `submitted/`, unless later work is there."""
     folder, entries = record.workspace.submitted(parcel.student.id), parcel.entries(assignment.name)
     if not parcel.source:
-        entries = _with_the_rest(entries, handed_in(folder), assignment)
+        entries = _with_the_rest(entries, work_files(folder), assignment)
     choice = None
     with suppress(NeedsAttention):  # grading will meet the same fault, and record it
         choice = choose(assignment, (entry for entry in entries if entry.path != TIMESTAMP))
     delivery = _delivery(parcel, entries, choice)
     before = _as_found(parcel.student, folder)
-    outcome, student = succeed(before, delivery, behind)
+    outcome, student = add_delivery(before, delivery, old_worksheet)
     if outcome is Outcome.SUPERSEDED and choice and _is_other_work(assignment, folder):
         # It came from another assignment's download, whose numbers say nothing about this one's.
-        before = replace(before, deliveries=before.deliveries[:-1])
-        outcome, student = succeed(before, delivery, behind)
-        outcome = Outcome.RESTORED if outcome is Outcome.UNCHANGED else outcome
+        before = replace(before, deliveries=before.deliveries[:-1], storing=True)
+        outcome, student = add_delivery(before, delivery, old_worksheet)
 
-    if outcome in (Outcome.NEW, Outcome.RESTORED):
-        if not folder.exists():
-            record.save(parcel.student)  # or a kill could leave files without their owner's name
-        left_out = _fill(record.workspace, student.id, entries, choice, keep_time=not parcel.source)
+    is_in_place = outcome is Outcome.UNCHANGED and not (student.storing or parcel.chosen)
+    if outcome is not Outcome.SUPERSEDED and not (
+        is_in_place and _has_names(student, entries, choice, folder)
+    ):
+        record.save(replace(student, storing=True))  # a kill must not leave them to pass for others
+        keep_time = not parcel.source or outcome is Outcome.UNCHANGED
+        left_out = _fill(record.workspace, student.id, entries, choice, keep_time)
         student = student.with_delivery(student.deliveries[-1], left_out=left_out)
+        student = replace(student, storing=False, grading=None)
     record.save(student)
     return outcome
+
+
+def _has_names(student: Student, entries: list[Entry], choice: Choice | None, folder: Path) -> bool:
+    """A digest does not change when a helper is renamed, but what the notebook can import does."""
+    others = (
+        each for each in entries if not (each.may_be_notebook or (choice and each is choice.entry))
+    )
+    return all(e.path in student.left_out or _place(e, folder).exists() for e in others)
+
+
+def _place(entry: Entry, folder: Path) -> Path:
+    return folder.joinpath(*map(safe_name, entry.parts))
 
 
 def _with_the_rest(given: list[Entry], there: list[Entry], assignment: Assignment) -> list[Entry]:
@@ -85,14 +102,14 @@ def _as_found(student: Student, folder: Path) -> Student:
     if not student.deliveries:  # nbgrader's own `collect` put it there
         order = int(time.timestamp()) if time else None
         student = replace(
-            student, deliveries=(Delivery(digest(handed_in(folder)), FOLDERS, order),)
+            student, deliveries=(Delivery(digest(work_files(folder)), FOLDERS, order),)
         )
     return student.with_delivery(student.handed_in, time=student.handed_in.time or time)
 
 
 def _is_other_work(assignment: Assignment, folder: Path) -> bool:
     try:
-        choose(assignment, handed_in(folder))
+        choose(assignment, work_files(folder))
     except NeedsAttention as error:
         return isinstance(error, OtherAssignment)
     return False
@@ -117,7 +134,7 @@ def _fill(
         if choice and entry is choice.entry and entry.suffix != ".zip":
             continue
         try:
-            path = draft.joinpath(*map(safe_name, entry.parts))
+            path = _place(entry, draft)
             path.parent.mkdir(parents=True, exist_ok=True)
             _unused(path).write_bytes(entry.read())
         except (CourseError, FileExistsError, NotADirectoryError) as error:

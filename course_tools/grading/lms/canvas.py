@@ -24,7 +24,8 @@ _COLUMN = re.compile(r"(.*) \(\d+\)")  # an assignment's title, and Canvas's num
 
 class Canvas(Lms):
     name = CANVAS
-    mistakable = True
+    has_loose_names = True
+    numbers_uploads = True
 
     def claims(self, entries: Sequence[Entry], is_student: Callable[[str], bool]) -> list[Claim]:
         found = [(entry, name) for entry in entries if (name := _parse(entry.parts[-1]))]
@@ -81,7 +82,8 @@ class Canvas(Lms):
                 f"none is clearly {scores.assignment}. Name it: `course export {scores.assignment} "
                 f'--column "TITLE"`. The gradebook has: {", ".join(map(_title, columns))}.',
             )
-        out_of = sum(maximums) or scores.maximum
+        theirs = next(iter(maximums), 0)
+        out_of = theirs or scores.maximum
         # Only a column that is certainly this assignment is filled without Canvas asking.
         certain = len(columns) == 1 and _is_called(columns[0], scores.column or scores.assignment)
         title = columns[0] if certain and not scores.automatic_only else scores.title
@@ -95,7 +97,7 @@ class Canvas(Lms):
             rows.append([student.name or student.id, *ids, "", scores.scaled(score, out_of)])
         advice = (
             f"Scores for Canvas are out of {points(out_of)}, like {_title(columns[0])} there."
-            if sum(maximums)
+            if theirs
             else f"Scores for Canvas are out of {points(out_of)}. If its Points Possible differ, "
             "give its gradebook export as --roster."
         )

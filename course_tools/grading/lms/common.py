@@ -62,7 +62,8 @@ class Feedback(Protocol):
 
 class Lms(ABC):
     name: str
-    mistakable = False  # whether a student could give a file such a name by chance
+    has_loose_names = False  # whether a student could give a file such a name by chance
+    numbers_uploads = False  # whether a file that is sent again gets a new order
     same_order_within = 0
 
     @abstractmethod
@@ -101,5 +102,5 @@ class Lms(ABC):
         """Add what this system's roster says of the work."""
         return plain
 
-    def check_numbers(self, listed: Sequence[Identity], handed_in: Sequence[Identity]) -> None:  # noqa: B027
+    def check_numbers(self, listed: Sequence[Identity], submitters: Sequence[Identity]) -> None:  # noqa: B027
         """Raise a CourseError if a roster and a download cannot belong together."""

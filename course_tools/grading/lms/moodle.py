@@ -58,9 +58,9 @@ class Moodle(Lms):
         maximum = next(filter(None, found), None)
         return {"": maximum} if maximum else {}
 
-    def check_numbers(self, listed: Sequence[Identity], handed_in: Sequence[Identity]) -> None:
+    def check_numbers(self, listed: Sequence[Identity], submitters: Sequence[Identity]) -> None:
         sheet = {who.accounts[MOODLE]: who for who in listed if MOODLE in who.accounts}
-        work = {who.accounts[MOODLE]: who for who in handed_in if MOODLE in who.accounts}
+        work = {who.accounts[MOODLE]: who for who in submitters if MOODLE in who.accounts}
         shared = sheet.keys() & work.keys()
         unnumbered = [
             {f"#{key}": Identity(who.name, who.ids) for key, who in each.items()}

@@ -1,7 +1,7 @@
 """All that nbgrader's gradebook has no place for, in one file a student and one for the class."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -43,10 +43,9 @@ class ClassRecord:
         self.students: dict[str, Student] = {}
         self._saved: dict[Path, object] = {}  # what is on disk in today's format
         self._forgotten: set[str] = set()
-        files = list(workspace.receipts.glob("students/[!.]*.json"))
-        self.shared = self._read(self._class_file, Shared, partial(first_format.shared, files))
-        everyone = {*(path.stem for path in files), *workspace.submitters(), *self.shared.roster}
-        for key in [only] if only else sorted(everyone):
+        upgrade_class = partial(first_format.shared, self._student_files())
+        self.shared = self._read(self._class_file, Shared, upgrade_class)
+        for key in [only] if only else self._everyone():
             upgrade = partial(first_format.student, workspace, key)
             self.students[key] = self._read(self._file(key), Student, upgrade)
 
@@ -83,6 +82,13 @@ class ClassRecord:
     @property
     def _class_file(self) -> Path:
         return self.workspace.receipts / "class.json"
+
+    def _student_files(self) -> Iterator[Path]:
+        return self.workspace.receipts.glob("students/[!.]*.json")
+
+    def _everyone(self) -> list[str]:
+        recorded = {path.stem for path in self._student_files()}
+        return sorted(recorded.union(self.workspace.submitters(), self.shared.roster))
 
     def _file(self, student_id: str) -> Path:
         return self.workspace.receipts / "students" / f"{student_id}.json"

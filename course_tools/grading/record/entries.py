@@ -59,7 +59,7 @@ def folder_entries(folder: Path) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.parts)
 
 
-def handed_in(folder: Path) -> list[Entry]:
+def work_files(folder: Path) -> list[Entry]:
     return [entry for entry in folder_entries(folder) if entry.path != TIMESTAMP]
 
 

@@ -1,6 +1,7 @@
 """Reads the receipts of release 0.1. Work that only nbgrader has seen has an empty one."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -42,7 +43,7 @@ class _Receipt:
     final_scores: list[float] = field(default_factory=list)
 
 
-def shared(receipts: list[Path], fields: dict[str, Any]) -> dict[str, Any]:
+def shared(receipts: Iterable[Path], fields: dict[str, Any]) -> dict[str, Any]:
     roster = set()
     for path in receipts:
         with suppress(TypeError, ValueError):  # it is named when the student is read
@@ -106,12 +107,13 @@ def _deliveries(old: _Receipt, time: datetime | None) -> tuple[Delivery, ...]:
     for index, (files, uploads) in enumerate(digests_and_uploads):
         facts: dict[str, Any] = {}
         if uploads or not from_canvas:
-            facts |= {"source": old.lms or "folders", "order": max(map(int, uploads), default=None)}
+            source = old.lms if uploads or (old.lms_file and old.lms != CANVAS) else "folders"
+            facts |= {"source": source, "order": max(map(int, uploads), default=None)}
         if index == handed_in:
-            late = old.marked_late if old.lms == CANVAS else None
+            late = old.marked_late if uploads else None
             facts |= {"late": late, "time": time, "lms_file": old.lms_file}
         if index == last:
             facts["left_out"] = dict(line.partition(": ")[::2] for line in old.left_out)
         # Release 0.1 never went back to files it had seen, so a later set may be a mended one.
-        deliveries.append(Delivery(files, chosen=index > 0 and not uploads, **facts))
+        deliveries.append(Delivery(files, may_be_mended=index > 0 and not uploads, **facts))
     return tuple(deliveries)

@@ -16,6 +16,10 @@ class Kind(Enum):
 
     UNREADABLE = Urgency.NO_SCORE, "{detail}"
     NOT_GRADED = Urgency.NO_SCORE, "The latest files are not graded yet. Run `course grade {name}`."
+    HALF_STORED = (
+        Urgency.NO_SCORE,
+        "A run stopped while it stored the latest files. Grade that download again.",
+    )
     NO_NOTEBOOK = (
         Urgency.NO_SCORE,
         "The autograded notebook is absent, or not from this grader. Run `course grade {name}`.",
@@ -39,8 +43,8 @@ class Kind(Enum):
     )
     TIME_UNKNOWN = (
         Urgency.NO_SCORE,
-        "The penalty depends on when the latest files were handed in, which is not known. Give "
-        "that time with --roster and --timezone, or in submitted/{student}/{name}/timestamp.txt.",
+        "The penalty depends on when the latest files were handed in, which is not known. Write "
+        "it in submitted/{student}/{name}/timestamp.txt, or give a roster with a new time.",
     )
     DOUBT = Urgency.TO_MARK, "{detail} Give that test its points in formgrader, even if they are 0."
     REOPENED = (

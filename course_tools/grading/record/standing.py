@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from course_tools.grading.engine import Assignment, Graded, Role, Verdict
 from course_tools.grading.record.class_record import ClassRecord
-from course_tools.grading.record.entries import digest, handed_in
+from course_tools.grading.record.entries import digest, work_files
 from course_tools.grading.record.gradebook import Gradebook, Mark, Marks
 from course_tools.grading.record.lateness import Lateness, lateness, read_timestamp
 from course_tools.grading.record.remarks import Kind, Remark, Urgency
@@ -76,7 +76,7 @@ class Standing:
         return others[-1] if others else None
 
     @property
-    def has_work(self) -> bool:
+    def is_scored(self) -> bool:
         return self.auto_score is not None
 
     def as_reported(self, auto_only: bool) -> Student:
@@ -147,8 +147,8 @@ class Standings:
             # An LMS's own number vouches for someone whom no roster has had.
             vouched = accounts and not student.listing
             standing.remark(Kind.UNLISTED if vouched else Kind.DROPPED)
-        mistakable = student_id in self._roster_ids and student_id not in accounts.values()
-        if mistakable and student.own_id != student_id:
+        is_anothers = student_id in self._roster_ids and student_id not in accounts.values()
+        if is_anothers and student.own_id != student_id:
             standing.remark(Kind.OTHERS_ID, student.own_id)
         work = None
         try:
@@ -168,9 +168,11 @@ class Standings:
         """The student's graded work. Raises _NoScore if there is none to be trusted."""
         student, workspace = standing.student, self._record.workspace
         folder, grading = workspace.submitted(student.id), student.grading
+        if student.storing:
+            raise _NoScore(Kind.HALF_STORED)
         # Release 0.1 kept no digest of work that only nbgrader's own commands had handled.
         known = grading and (grading.files or student.deliveries)
-        if not grading or (known and has_files and grading.files != digest(handed_in(folder))):
+        if not grading or (known and has_files and grading.files != digest(work_files(folder))):
             raise _NoScore(Kind.NOT_GRADED)
         if grading.problem:
             raise _NoScore(Kind.UNREADABLE, grading.problem)

@@ -33,6 +33,7 @@ class Delivery:
     source: str = ""  # the kind of download, or "" for a file that the instructor gave
     order: int | None = None  # higher for later work from the same source, where that is known
     chosen: bool = False  # the instructor said that it counts, so no earlier one replaces it
+    may_be_mended: bool = False  # release 0.1 did not say
     late: bool | None = None  # None where the download does not say
     time: datetime | None = None  # when it was handed in
     revised: datetime | None = None  # that of the worksheet which was about these files
@@ -77,6 +78,7 @@ class Student:
     grading: Grading | None = None
     scored: Scored | None = None
     reported: Reported = Reported()
+    storing: bool = False  # the last delivery's files are not all in place yet
 
     @property
     def name(self) -> str:

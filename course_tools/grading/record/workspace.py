@@ -57,18 +57,11 @@ class Workspace:
             yield
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft that takes the place of `path` once it is whole."""
+def write_whole(path: Path, text: str) -> None:
+    """Write a file so that a kill leaves the old text or the new, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(".draft")
     draft.unlink(missing_ok=True)
-    yield draft
+    # JSON can spell half a surrogate pair, which UTF-8 cannot.
+    draft.write_text(text, encoding="utf-8", errors="replace", newline="")
     draft.replace(path)
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Write a file so that a kill leaves the old text or the new, never a part."""
-    with replacing(path) as draft:
-        # JSON can spell half a surrogate pair, which UTF-8 cannot.
-        draft.write_text(text, encoding="utf-8", errors="replace", newline="")

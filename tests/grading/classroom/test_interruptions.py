@@ -61,10 +61,10 @@ class Killed(BaseException):
 @pytest.mark.parametrize(
     ("owner", "step", "calls_before"),
     [
-        (ClassRecord, "save", 0),  # the files are in place, with no receipt
+        (ClassRecord, "save", 1),  # the files are in place, and the record does not say so
         (gradebook.Gradebook, "_rows", 1),  # in the midst of a transaction
         (batch, "write_whole", 0),  # the gradebook is written, the notebook is not
-        (ClassRecord, "save", 1),  # all but the receipt
+        (ClassRecord, "save", 2),  # all but the receipt
     ],
 )
 def test_a_resubmission_survives_a_stop_between_any_two_writes(tiny, owner, step, calls_before):

@@ -142,3 +142,17 @@ def test_the_feedback_for_canvas_is_not_taken_for_work(tiny):
     tiny.grade({"one_1_71_tiny.ipynb": tiny.work()})
     with pytest.raises(CourseError, match="does not look like work"):
         tiny.grade(tiny.file("again.zip", (tiny.results / "canvas-feedback.zip").read_bytes()))
+
+
+def test_a_students_download_repairs_their_folder(tiny):
+    files = {"one_1_71_tiny.ipynb": tiny.work()}
+    tiny.grade(files)
+    (tiny.workspace.submitted("1") / "tiny.ipynb").write_text("{")
+    assert tiny.grade(files, student="1")["1"]["score"] == "5"
+
+
+def test_a_resubmission_that_only_renames_a_helper_is_graded(tiny):
+    work, helper = tiny.work(square="own(x)\nfrom helper import own"), "own = lambda x: x * x"
+    wrong, right = ({"a/tiny.ipynb": work, f"a/{name}.py": helper} for name in ("helpr", "helper"))
+    assert tiny.grade(wrong)["a"]["auto_score"] == "2"
+    assert tiny.grade(right)["a"]["score"] == "5"

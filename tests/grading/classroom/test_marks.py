@@ -142,3 +142,12 @@ def test_reading_the_standings_changes_nothing(tiny):
         [(standing, _)] = Standings(assignment, ClassRecord(workspace), gradebook)
     assert (standing.score, standing.penalty) == (0, 5)
     assert tiny.stored() == before
+
+
+def test_formgraders_autograde_stores_no_score_from_a_broken_test(tiny):
+    tiny.grade({"a.ipynb": tiny.work()})
+    tiny.edit("test_square", "assert square(3) == 8")
+    with pytest.raises(subprocess.CalledProcessError):
+        autograde(tiny)
+    with tiny.gradebook() as book:
+        assert book.find_submission("tiny", "a").score == 5

@@ -174,7 +174,7 @@ class Week(RuleBasedStateMachine):
     def enrol(self, enrolled):
         if isinstance(self.lms, Moodle) and self.model:
             enrolled = enrolled | {min(self.model)}
-        self.ever_listed = self.ever_listed & self.model.keys() | enrolled
+        self.ever_listed |= enrolled
         self.roster = enrolled
         return self.tiny.roster(self.lms.roster(sorted(enrolled)))
 

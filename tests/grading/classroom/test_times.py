@@ -153,3 +153,35 @@ def test_a_worksheet_that_shows_later_work_holds_the_score_until_that_is_graded(
     ]
     results = [(grades["moodle-1"]["score"], grades["moodle-1"]["late"]) for grades in rows]
     assert results == [("2", ""), ("", ""), ("0", "14 h late"), ("2", "")]
+
+
+def test_an_old_worksheet_undoes_no_extension_or_draft(tiny):
+    tiny.due()
+    files = {f"Student {n}_{n}_assignsubmission_file/a.ipynb": tiny.work() for n in (1, 2)}
+    extended = "Submitted - Extension granted until: Monday, 5 October 2026, 6:00 PM"
+    before = tiny.grade(files, roster=worksheet(tiny, extended, "Draft"), zone=PARIS)
+    old = "Identifier,Last modified (submission)\nParticipant 1,-\nParticipant 2,-\n"
+    assert tiny.grade(roster=tiny.roster(old)) == before
+
+
+def test_a_resubmissions_time_may_come_before_its_files(tiny):
+    tiny.due()
+    tiny.grade({"a.ipynb": tiny.work(square="0"), "b.ipynb": b"{"}, roster=tiny.roster(ON_TIME))
+    roster = tiny.roster(ON_TIME.replace("6:30", "6:45"))
+    tiny.grade(roster=roster)
+    assert tiny.grade({"a/tiny.ipynb": tiny.work()}, roster=roster)["a"]["score"] == "5"
+
+
+def test_the_old_zip_does_not_pass_for_work_that_the_worksheet_shows_to_be_later(tiny):
+    files = {"Student 1_1_assignsubmission_file/a.ipynb": tiny.work()}
+    old, new = (tiny.zip(files, f"{day}.zip", (2026, 10, day, 12, 0, 0)) for day in (1, 3))
+    sheet = "Identifier,Last modified (submission)\nParticipant 1,{} October 2026 9:00 AM".format
+    tiny.grade(old, roster=tiny.roster(sheet(1)))
+    assert tiny.grade(old, roster=tiny.roster(sheet(3)))["moodle-1"]["score"] == ""
+    assert tiny.grade(new)["moodle-1"]["score"] == "5"
+
+
+def test_the_same_file_given_by_hand_is_as_late_as_it_was(tiny):
+    tiny.grade({"a_LATE_1_72_tiny.ipynb": tiny.work()})
+    assert tiny.grade(tiny.file("sent.ipynb", tiny.work()), student="1")["1"]["late"] == "late"
+    assert (tiny.results / "canvas-feedback.zip").exists()
