@@ -34,6 +34,8 @@ class Tolerance:
         with np.errstate(all="ignore"):
             gaps = np.abs(actual.astype(float) - expected.astype(float))
         same = (actual == expected) | (np.isnan(actual) & np.isnan(expected))
+        if self.chosen is None and actual.dtype.kind == expected.dtype.kind == "i":
+            return np.where(same, 0.0, np.maximum(gaps, 1))  # as floats, huge ones may look equal
         right = same | (gaps <= self._allowance(expected, actual.dtype) + self.uncertainty)
         return np.where(right, 0.0, np.where(np.isnan(gaps), np.inf, gaps))
 

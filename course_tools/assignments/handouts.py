@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from course_tools.assignments.mentions import in_groups, named, with_modules
+from course_tools.assignments.mentions import groups, in_groups, module_code, named, with_modules
 from course_tools.errors import CourseError
 from course_tools.layout import files_under
 
@@ -30,13 +30,17 @@ def handed_out(
     declared = _declared(source, names, original.metadata.get(DECLARED, []))
     text = _text(released)
     scripts = sorted(name for name in declared | named(text, names) if name.endswith(".py"))
-    text += "".join(f"\n{(source.parent / name).read_text('utf-8', 'replace')}" for name in scripts)
-    text, modules = with_modules(text, source.parent, names)
+    run = "".join(f"\n{module_code(source.parent / name)}" for name in scripts)
+    with_imports, modules = with_modules(text + run, source.parent, names)
+    singled_out = named(with_imports, names)
+    shown = groups(with_modules(_code(released) + run, source.parent, names)[0])
 
-    # A file that only a solution or a hidden test names stays behind when its folder goes out.
+    # What only a solution or a hidden test reads stays behind when its folder goes out.
     secret_text, secret_modules = with_modules(_text(original), source.parent, names)
-    groups = in_groups(text, names) - named(secret_text, names) - secret_modules
-    return declared | modules | named(text, names) | groups
+    secret_code = with_modules(_code(original), source.parent, names)[0]
+    secret_files = named(secret_text, names) | secret_modules
+    secret = in_groups(groups(secret_code) - shown, names, secret_files) | secret_files
+    return declared | modules | singled_out | (in_groups(shown, names, singled_out) - secret)
 
 
 def _declared(source: Path, names: Sequence[str], patterns: object) -> set[str]:
@@ -60,3 +64,7 @@ def _declared(source: Path, names: Sequence[str], patterns: object) -> set[str]:
 
 def _text(notebook: NotebookNode) -> str:
     return "\n".join(cell.source for cell in notebook.cells)
+
+
+def _code(notebook: NotebookNode) -> str:
+    return "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")

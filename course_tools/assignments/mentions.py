@@ -3,7 +3,7 @@
 import fnmatch
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -11,6 +11,9 @@ from urllib.parse import unquote
 _STRING = re.compile(r"""(?<!\w)[rbfRBF]{0,2}(["'])([^"'\n]+)\1""")
 _IMPORT = re.compile(
     r"(?:^|[;:`])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[\w., \t*]+)", re.M
+)
+_OPENED = re.compile(
+    r"""(?i)(?:load|read|open|path|dir|folder|glob|walk|join)\w*\(\s*(?:\w+=)?f?["']([^"'\n]+)"""
 )
 _JOIN = re.compile(r"""["']\)?\s*/\s*f?["']""")  # the middle of Path("data") / "a.csv"
 
@@ -22,7 +25,7 @@ def with_modules(text: str, folder: Path, names: Collection[str]) -> tuple[str, 
     for package, code in texts:
         for name in sorted(set(_imported(code, package)).intersection(names) - found):
             found.add(name)
-            texts.append((posixpath.dirname(name), (folder / name).read_text("utf-8", "replace")))
+            texts.append((posixpath.dirname(name), module_code(folder / name)))
     return "\n".join(code for _, code in texts), found
 
 
@@ -51,11 +54,17 @@ def named(text: str, names: Collection[str]) -> set[str]:
     return found | in_parts | strings.intersection(names)
 
 
-def in_groups(text: str, names: Collection[str]) -> set[str]:
-    """The files under a folder or a pattern in quotes, such as "faces" or f"data/{year}.csv"."""
+def groups(code: str) -> set[str]:
+    """What may be a folder or a pattern: a path in quotes, or a word given to `listdir` or such."""
+    code = _JOIN.sub("/", code)
+    paths = (match[2] for match in _STRING.finditer(code) if "/" in match[2] or "*" in match[2])
+    return set(map(posixpath.normpath, [*paths, *_OPENED.findall(code)]))
+
+
+def in_groups(strings: Iterable[str], names: Collection[str], singled_out: set[str]) -> set[str]:
+    """The files under these folders or of these patterns, such as "faces" or "data/{year}.csv"."""
     found: set[str] = set()
-    singled_out = named(text, names)
-    for string in _strings(_JOIN.sub("/", text)):
+    for string in strings:
         pattern = re.sub(r"\{[^{}]*\}", "*", string)
         if "*" in pattern and re.match(r"\w.*[./]", pattern):  # f"{name}.pdf" could be anything
             found.update(fnmatch.filter(names, pattern))
@@ -63,6 +72,15 @@ def in_groups(text: str, names: Collection[str]) -> set[str]:
         if not inside & singled_out:  # otherwise the folder was only the way to those
             found |= inside
     return found
+
+
+def module_code(path: Path) -> str:
+    """Without its comments, which may well name what must stay behind."""
+    return re.sub(
+        r"""(?m)^((?:[^#"'\n]|"[^"\n]*"|'[^'\n]*')*+)#.*""",
+        r"\1",
+        path.read_text("utf-8", "replace"),
+    )
 
 
 def _strings(text: str) -> set[str]:

@@ -47,7 +47,10 @@ def release(course: Course, name: str) -> Path:
                 "release again. After a real class, restore the cells and their ids."
             )
         reasons = [line for line in run.stderr.splitlines() if "Error: " in line]
-        raise CourseError(f"nbgrader could not release {name}.\n{(reasons or [run.stderr])[-1]}")
+        raise CourseError(
+            f"nbgrader could not release {name}: {(reasons or [run.stderr])[-1]}\n"
+            f"If that is about a file, check that {course.assignments} is writable and has room."
+        )
     if notice:
         print(notice)
     return course.assignments / "release" / name / f"{name}.ipynb"

@@ -5,6 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, 
 from dataclasses import dataclass, replace
 
 from course_tools.errors import CourseError
+from course_tools.files import write_whole
 from course_tools.grading.engine import Assignment, Graded, NeedsAttention, grade
 from course_tools.grading.executors import Pool
 from course_tools.grading.intake.choice import Choice, choose
@@ -14,7 +15,6 @@ from course_tools.grading.record.entries import digest, work_files
 from course_tools.grading.record.gradebook import Gradebook
 from course_tools.grading.record.standing import tests_digest
 from course_tools.grading.record.student import Grading, Scored
-from course_tools.grading.record.workspace import write_whole
 
 QUEUED_PER_WORKER = 3  # enough that none idles, few enough that memory does not grow with a class
 

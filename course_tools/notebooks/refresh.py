@@ -8,6 +8,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from course_tools.chapters.parsing import opens_a_solution
+from course_tools.files import write_whole
 from course_tools.layout import Course
 from course_tools.notebooks.execution import run_notebooks
 from course_tools.notebooks.stills import still
@@ -40,4 +41,4 @@ def _store(path: Path, notebook: NotebookNode) -> None:
             cell.metadata.jupyter = {"source_hidden": True}
         if cell.cell_type == "code":
             cell.outputs = still(cell.outputs)
-    nbformat.write(notebook, path)
+    write_whole(path.resolve(), nbformat.writes(notebook) + "\n")

@@ -69,10 +69,10 @@ def _chapter_files(course: Course, pages: Sequence[Page]) -> list[Path]:
     for name, path in beside.items():
         if not (name.startswith("files/") or path.with_suffix("") in stems):
             strays.add(f"book/{name.partition('/')[0]}")
-        elif holds_secrets(path.read_bytes(), regions):
+        elif course.is_private(f"book/{name}") or holds_secrets(path.read_bytes(), regions):
             raise CourseError(
-                f"{path} holds solutions or hidden tests, or is a zip of notebooks, and would be "
-                "in the student kit. Move it out of book/."
+                f"{path} holds solutions or hidden tests, leads into assignments/ or is a zip of "
+                "notebooks, and would be in the student kit. Move it out of book/."
             )
         else:
             shared.append(path)

@@ -258,3 +258,10 @@ def test_a_loop_in_a_helper_module_is_a_loop(tmp_path, monkeypatch):
     check = Check(lambda x: helper.double(x), Section("01-images", "Images are arrays"))
     with pytest.raises(Mistake, match="loops over"):
         check.vectorized((np.ones(2),), (np.ones(100),))
+
+
+def test_whole_numbers_too_large_for_a_float_are_told_apart():
+    check = Check(lambda: np.array([2**53 + 1]), Section("01-images", "Images are arrays"))
+    check().equals([2**53 + 1])
+    with pytest.raises(Mistake):
+        check().equals([2**53])

@@ -18,7 +18,7 @@ FILES = {
     "data/2021.csv": "",
     "data/labels.txt": "",
     "helpers.py": "import deep\nTABLE = 'table.txt'",
-    "deep.py": "",
+    "deep.py": "# The answers are in notes.pdf.",
     "table.txt": "",
     "reference.py": "",
     "tools/__init__.py": "",
@@ -49,6 +49,7 @@ def write(folder, shown, **metadata):
         ("# Take notes on the data, with helpers and tools for reference.", set()),
         ("# ../book/notes.pdf, old-notes.pdf, notes.pdf.bak", set()),
         ("from course_lib import reference; save(f'{name}.pdf')", set()),
+        ("MODE = 'data'; print('tools')", set()),
         ("# Read notes.pdf.", {"notes.pdf"}),
         ("# [Notes](./lecture%20notes.pdf)", {"lecture notes.pdf"}),
         ("open('notes')", {"notes"}),
@@ -69,6 +70,20 @@ def test_what_counts_as_a_mention(tmp_path, shown, expected):
     release = prepared(write(tmp_path, shown))
     assert set(release.files) == expected
     assert set(release.kept_back) == set(FILES) - expected
+
+
+@pytest.mark.parametrize("hidden", ["open(f'data/20{n}.csv')", "Path('data').glob('data/2*')"])
+def test_what_a_hidden_test_reaches_by_a_pattern_stays_behind(tmp_path, hidden, monkeypatch):
+    monkeypatch.setitem(globals(), "HIDDEN", hidden)
+    assert set(prepared(write(tmp_path, "load('data')")).files) == {"data/labels.txt"}
+
+
+def test_a_folders_name_in_prose_hands_out_nothing(tmp_path):
+    source = write(tmp_path, "")
+    notebook = nbformat.read(source, 4)
+    notebook.cells[0] = nbformat.v4.new_markdown_cell('Describe the "data" in path("data").')
+    nbformat.write(notebook, source)
+    assert not prepared(source).files
 
 
 def test_files_may_be_declared(tmp_path):

@@ -62,6 +62,15 @@ def test_a_zip_of_notebooks_is_refused(course, folder):
         in_kit(course)
 
 
+def test_a_link_to_the_assignments_is_refused_and_an_editors_backup_left_out(course):
+    write(course / "book/files/notes.txt~")
+    assert in_kit(course) == set()
+    write(course / "assignments/source/knn/solutions.pdf")
+    (course / "book/files/a.pdf").symlink_to(course / "assignments/source/knn/solutions.pdf")
+    with pytest.raises(CourseError, match="leads into assignments"):
+        in_kit(course)
+
+
 def test_a_script_of_solutions_is_refused(course):
     write(course / "book/knn.py", "### BEGIN SOLUTION")
     write_page(course / "book/index.ipynb", "from knn import predict")

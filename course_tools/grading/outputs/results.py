@@ -11,6 +11,7 @@ from pathlib import Path
 
 import yaml
 
+from course_tools.files import write_whole
 from course_tools.grading.engine import Assignment
 from course_tools.grading.lms import SYSTEMS, Scores
 from course_tools.grading.outputs.feedback import Feedback
@@ -19,7 +20,7 @@ from course_tools.grading.record.class_record import ClassRecord
 from course_tools.grading.record.remarks import Kind
 from course_tools.grading.record.standing import MISSING, Standing, Work
 from course_tools.grading.record.student import Student
-from course_tools.grading.record.workspace import Workspace, write_whole
+from course_tools.grading.record.workspace import Workspace
 from course_tools.grading.tables import as_csv
 from course_tools.layout import Course
 

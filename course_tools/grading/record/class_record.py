@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from course_tools.errors import CourseError
+from course_tools.files import write_whole
 from course_tools.grading.record import first_format
 from course_tools.grading.record.identity import Directory, Identity
 from course_tools.grading.record.student import Student
-from course_tools.grading.record.workspace import Workspace, write_whole
+from course_tools.grading.record.workspace import Workspace
 
 FORMAT = 2
 

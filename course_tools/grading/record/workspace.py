@@ -55,13 +55,3 @@ class Workspace:
                 print("Waiting for another run to finish.", flush=True)
                 fcntl.lockf(lock, fcntl.LOCK_EX)
             yield
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Write a file so that a kill leaves the old text or the new, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(".draft")
-    draft.unlink(missing_ok=True)
-    # JSON can spell half a surrogate pair, which UTF-8 cannot.
-    draft.write_text(text, encoding="utf-8", errors="replace", newline="")
-    draft.replace(path)

@@ -9,6 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from course_tools.assignments.release import student_version
+from course_tools.files import replacing
 from course_tools.grading.record.student import MADE_UP
 from course_tools.grading.rehearsal.answers import answered_notebooks
 from course_tools.layout import Course
@@ -35,8 +36,7 @@ def write_sample(course: Course, name: str, out: Path, students: int) -> None:
         lambda work: {own: _saved(_with_cell(work, "print('debugging ' * 100_000)"))},
         lambda work: {own: _saved(_with_cell(work, "import a_package_that_is_not_installed"))},
     ]
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+    with replacing(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         for number in range(1, students + 1):
             work = next(notebooks)
             turn = (number // MISHAP_EVERY - 1) % (len(mishaps) + QUIET_AFTER_MISHAPS)

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from course_tools.errors import CourseError
+from course_tools.files import write_whole
 from course_tools.grading.record import student
 from course_tools.grading.record.class_record import ClassRecord, Shared
 from course_tools.grading.record.identity import Identity
-from course_tools.grading.record.workspace import write_whole
 from tests.grading.classroom.tiny import REPOSITORY, column
 
 SCORES = {"1": "5.5", "2": "5", "3": "", "4": ""}
