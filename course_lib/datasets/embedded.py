@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from course_lib.datasets.dataset import Dataset
+from course_lib.datasets.errors import naming_missing_packages
 
 FILES = Path(__file__).parent / "files"
 PHOTOGRAPHS = ("cat", "coffee")
@@ -36,6 +37,7 @@ def fashion_sample() -> Dataset:
         )
 
 
+@naming_missing_packages()
 def photograph(name: str = "cat") -> np.ndarray:
     """A colour photograph as uint8: "cat" (300 x 451 x 3) or "coffee" (400 x 600 x 3)."""
     if name not in PHOTOGRAPHS:

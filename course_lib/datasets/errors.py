@@ -1,6 +1,7 @@
 """How loading refuses, and the limits past which it does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 GB = 10**9
 MAX_FILES = 1_000_000
@@ -14,6 +15,28 @@ NAMES_SHOWN = 20
 
 class DataError(ValueError):
     """The data cannot be loaded. The message says why, and what to do."""
+
+
+class MissingPackage(DataError):
+    """The data needs a package that is not installed."""
+
+
+def missing_package(packages: str, what: str) -> MissingPackage:
+    """The error that says how to install the `packages` needed to read `what`."""
+    return MissingPackage(
+        f"Reading {what} needs a package that is not installed. Run `%pip install {packages}` "
+        "in a notebook cell, or the same without % in a terminal, and then restart the kernel."
+    )
+
+
+@contextmanager
+def naming_missing_packages() -> Iterator[None]:
+    """Turn a failed import into the command that mends it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        module = str(error.name).partition(".")[0]
+        raise missing_package("pillow" if module == "PIL" else module, "this data") from error
 
 
 def check_limit(amount: int, limit: int, what: str, remedy: str) -> None:

@@ -1,7 +1,7 @@
 """Decode one picture file, with whichever library keeps all that it holds."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from types import ModuleType
 
@@ -10,7 +10,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from course_lib._support.validation import Array
 from course_lib.datasets import errors
-from course_lib.datasets.errors import DataError, check_limit
+from course_lib.datasets.errors import MissingPackage, check_limit, missing_package
 from course_lib.datasets.preparation import WHITE, Bands, chosen_bands, float_type
 
 Tag = ExifTags.Base
@@ -20,11 +20,8 @@ HEIF_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1")  # from a file'
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 PNG_16_BIT_COLOUR = (b"\x10\x02", b"\x10\x04", b"\x10\x06")  # depth and type, at byte 24
 GDAL_NODATA = 42113  # the TIFF tag in which maps name their mark for a missing value
+WHITE_IS_ZERO = 0  # a TIFF's PhotometricInterpretation, in scans and X-rays
 ENOUGH_LEVELS = 64
-
-
-class MissingPackage(DataError):
-    """A picture needs a package that is not installed."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +68,12 @@ def decode(contents: bytes, name: str, bands: Bands | None) -> Image.Image | Ras
     if picture.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these at 255
         no_data = picture.getexif().get(GDAL_NODATA, picture.info.get("transparency"))
         values = np.atleast_3d(np.asarray(picture))
-        return _raster(values, name, bands, _orientation(picture), no_data)
+        raster = _raster(values, name, bands, _orientation(picture), no_data)
+        if is_tiff and picture.getexif().get(Tag.PhotometricInterpretation) == WHITE_IS_ZERO:
+            return _inverted(
+                raster, _opaque(values) if values.dtype.kind == "u" else 1
+            )  # Pillow does this only up to 8 bits
+        return raster
     if bands:
         values = np.atleast_3d(np.asarray(picture.convert() if picture.mode == "P" else picture))
         return _raster(values, name, bands, _orientation(picture))
@@ -106,6 +108,7 @@ def _tiff(contents: bytes, name: str, bands: Bands | None) -> Raster:
             axes = series.axes
         no_data = page.tags.valueof(GDAL_NODATA)
         orientation = int(page.tags.valueof(Tag.Orientation, 1))
+        white_is_zero = page.tags.valueof(Tag.PhotometricInterpretation) == WHITE_IS_ZERO
         has_alpha = page.extrasamples in [(1,), (2,)] and page.samplesperpixel in (2, 4)
     if values.ndim not in (2, 3) or values.dtype.kind not in "buif":
         raise ValueError(f"it holds {values.dtype} of shape {values.shape}, not one picture")
@@ -115,7 +118,18 @@ def _tiff(contents: bytes, name: str, bands: Bands | None) -> Raster:
     values = np.atleast_3d(values)
     # Writers call any fourth band alpha. A true one is fully opaque somewhere.
     has_alpha = has_alpha and values[..., -1].max() == _opaque(values)
-    return _raster(values, name, bands, orientation, no_data, has_alpha)
+    raster = _raster(values, name, bands, orientation, no_data, has_alpha)
+    if white_is_zero:
+        return _inverted(raster, 2**page.bitspersample - 1 if values.dtype.kind == "u" else 1)
+    return raster
+
+
+def _inverted(raster: Raster, black: int) -> Raster:
+    """A picture in which the value `black` is black and 0 is white, turned the usual way round."""
+    is_8_bit = raster.values.dtype == np.uint8
+    is_whole = raster.values.dtype.kind in "bui"
+    values = raster.values if is_8_bit else raster.values.astype(np.int64 if is_whole else float)
+    return replace(raster, values=black - values)
 
 
 def _shortest_end(values: Array) -> int:
@@ -153,7 +167,4 @@ def _package(module: str, name: str, packages: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        raise MissingPackage(
-            f"Reading {name} needs a package that is not installed. Run `%pip install {packages}` "
-            "in a notebook cell, or the same without % in a terminal, and then restart the kernel."
-        ) from error
+        raise missing_package(packages, name) from error

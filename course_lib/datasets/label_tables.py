@@ -15,6 +15,7 @@ from course_lib.datasets.errors import DataError, listing, note, shown
 from course_lib.datasets.layout import for_testing, numbered, split_named, splits_of
 from course_lib.datasets.picture_index import PictureIndex
 from course_lib.datasets.sources import Name
+from course_lib.datasets.split_columns import WHOLE_FLOAT, agreed_splits, split_columns
 
 Rows = list[list[str]]
 
@@ -26,7 +27,6 @@ ENCODINGS = (
 )
 FILE_HEADING = re.compile(r"file|image|img|picture|photo|path|name|id", re.I)
 LABEL_HEADINGS = ("label", "class", "category", "target", "species")  # the first is preferred
-SPLIT_HEADINGS = ("split", "set", "subset", "partition", "usage")
 ROWS_TRIED = 200  # to find the separator and the column of file names
 
 
@@ -113,18 +113,18 @@ def _entries(table: Name, contents: bytes, index: PictureIndex) -> list[tuple[st
         return []
     reading, files = max(scores, key=scores.__getitem__)
     heading, rows = _heading_and_body(readings[reading], files, index)
-    splits = _split_column(heading, rows)
-    labels = _label_column(table, heading, rows, taken=(files, splits))
+    others = [c for c in range(len(heading)) if c != files and any(row[c] for row in rows)]
+    cells = {c: [row[c] for row in rows] for c in others if _rank(heading[c]) is None}
+    divisions = split_columns(heading, cells, has_spare=len(others) > 1)
+    labels = _label_column(table, heading, rows, [c for c in others if c not in divisions])
     if labels is None:
         return []
-    if splits is None:
-        return [(row[files], row[labels], split_named(PurePath(table[-1]).stem)) for row in rows]
-    if odd := sorted({row[splits] for row in rows if row[splits] and not split_named(row[splits])}):
-        raise DataError(
-            f"The column {heading[splits]!r} of {table[-1]} must say train, val or test. Change "
-            f"these, or rename the column:{listing(odd)}"
-        )
-    return [(row[files], row[labels], split_named(row[splits])) for row in rows]
+    by_name = [split_named(PurePath(table[-1]).stem)] * len(rows)
+    splits = agreed_splits(table, heading, divisions) or by_name
+    return [
+        (row[files], WHOLE_FLOAT.sub(r"\1", row[labels]), split)
+        for row, split in zip(rows, splits, strict=True)
+    ]
 
 
 def _rows(text: str, separator: str, table: Name) -> Rows:
@@ -157,17 +157,7 @@ def _heading_and_body(rows: Rows, files: int, index: PictureIndex) -> tuple[list
     ]
 
 
-def _split_column(heading: list[str], rows: Rows) -> int | None:
-    for column, title in enumerate(heading):
-        if title.lower() in SPLIT_HEADINGS and any(split_named(row[column]) for row in rows):
-            return column
-    return None
-
-
-def _label_column(
-    table: Name, heading: list[str], rows: Rows, taken: tuple[int | None, ...]
-) -> int | None:
-    columns = [c for c in range(len(heading)) if c not in taken and any(row[c] for row in rows)]
+def _label_column(table: Name, heading: list[str], rows: Rows, columns: list[int]) -> int | None:
     ranks = {c: rank for c in columns if (rank := _rank(heading[c])) is not None}
     if ranks:
         columns = [c for c in ranks if ranks[c] == min(ranks.values())]

@@ -10,7 +10,7 @@ from course_lib.datasets.errors import DataError, listing, shown
 from course_lib.datasets.sources import Name
 
 VALIDATION = "validation|validate|valid|val|evaluation|eval|dev"
-FILLERS = "dataset|data|set|images|imgs|s"
+FILLERS = "dataset|data|set|images?|imgs|s"
 SPLIT_FOLDER = re.compile(
     r"(?:.*[-_ ])?"
     rf"(?:(?P<train>trainval|train)|(?P<test>test)|(?P<val>{VALIDATION}))"
@@ -18,18 +18,21 @@ SPLIT_FOLDER = re.compile(
     re.IGNORECASE,
 )
 SPLIT_WORDS = re.compile(rf"(?:train|test|{VALIDATION})(?:ing)?|{FILLERS}|[-_ \d]", re.IGNORECASE)
+CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 EXPECTED = (
     "Put each picture in a folder named after its class, as in pictures/cat/001.jpg, or list "
     "them in a labels.csv with the columns file and label"
 )
 
 
-def read_layout(names: list[Name]) -> tuple[Array, list[str], Array]:
+def read_layout(names: list[Name], class_level: int | None) -> tuple[Array, list[str], Array]:
     """(labels, class names, which pictures are for testing) from the pictures' paths."""
-    paths = _unwrap(names)
+    paths = _split_and_class_apart(_unwrap(names))
     splits = _splits(paths)
     if any(splits):
         paths = _below_splits(paths, splits)
+    if class_level:
+        paths = [path[class_level - 1 :] for path in paths]
     else:
         _check_folders_are_classes(paths)
     if loose := [name for name, path in zip(names, paths, strict=True) if len(path) < 2]:
@@ -62,7 +65,7 @@ def splits_of(names: list[Name]) -> list[str]:
 
 def split_named(word: str) -> str:
     """Which of "train", "val" and "test" a name stands for, or "" if none."""
-    match = SPLIT_FOLDER.fullmatch(word)
+    match = SPLIT_FOLDER.fullmatch(CAMEL_HUMP.sub(" ", word))
     return str(match.lastgroup) if match else ""
 
 
@@ -79,6 +82,25 @@ def _unwrap(paths: list[Name]) -> list[Name]:
     """Drop the outer folders that every picture shares, such as the one a zip adds."""
     while max(map(len, paths)) > 2 and len({path[0] for path in paths}) == 1:
         paths = [path[1:] for path in paths]
+    return paths
+
+
+def _split_and_class_apart(paths: list[Name]) -> list[Name]:
+    """Read train_cats, train_dogs, test_cats ... as train/cats, train/dogs, test/cats ..."""
+    folders = {path[0] for path in paths if len(path) > 1}
+    words = {folder: re.split(r"[-_ ]+", CAMEL_HUMP.sub(" ", folder)) for folder in folders}
+    for position in (0, -1, 1):  # of the word for the split
+        apart = {}
+        for folder in folders:
+            rest = words[folder].copy()
+            if len(rest) > 1 and (split := split_named(rest.pop(position))):
+                apart[folder] = (split, " ".join(rest))
+        trained = {rest.casefold() for split, rest in apart.values() if split == "train"}
+        tested = {rest.casefold() for split, rest in apart.values() if split != "train"}
+        # train_1/cat and train_2/cat are parts of one training set.
+        are_parts = all(map(str.isdigit, trained)) and all(len(path) > 2 for path in paths)
+        if len(trained) > 1 and trained & tested and not are_parts:
+            return [apart.get(path[0], path[:1]) + path[1:] for path in paths]
     return paths
 
 
@@ -117,9 +139,9 @@ def _are_classes(paths: list[Name], level: int, kinds: dict[str, str]) -> bool:
 
 
 def _below_splits(paths: list[Name], splits: list[str]) -> list[Name]:
-    """The paths without their leading train or test folders, which zips often double."""
+    """The paths without their train or test folders, which zips often double."""
     if any(split_named(path[0]) != split for path, split in zip(paths, splits, strict=True)):
-        return paths  # the class comes first
+        return [path[:1] + path[2:] for path in paths]  # the class comes first
     sizes = Counter(path[0] for path in paths)
     repeats = Counter(path[0] for path in paths if len(path) > 3 and path[1] == path[0])
     return _unwrap([p[2:] if repeats[p[0]] == sizes[p[0]] else p[1:] for p in paths])
@@ -131,18 +153,29 @@ def _check_folders_are_classes(paths: list[Name]) -> None:
     for path in paths:
         if len(path) > 2:
             inside[path[0]].add(path[1])
+    sizes = Counter(path[0] for path in paths if len(path) > 2)
+    largest = max(sorted(sizes), key=sizes.__getitem__, default="")
+    spellings = {folder: {name.casefold() for name in inside[folder]} for folder in inside}
     for folder, subfolders in sorted(inside.items()):
         if len(subfolders) < 2:
             continue
-        if subfolders == inside.keys() - {folder}:
+        if len(subfolders) == len(inside) - 1 and subfolders == inside.keys() - {folder}:
             raise DataError(
                 f"The folder {folder!r} holds a second set of the class folders that lie beside "
                 "it. Load that folder alone, or move it out of the way."
             )
-        twins = [other for other in inside if other != folder and inside[other] == subfolders]
-        if twins and split_named(folder):
+        if folder != largest and not split_named(folder):
+            continue
+        # No list of words can tell learn/cat and check/cat from cat/indoor and dog/indoor.
+        twins = [other for other in inside if len(spellings[other] & spellings[folder]) > 1]
+        most_pictures = 2 * sum(sizes[twin] for twin in twins) > len(paths)
+        if len(twins) > 1 and (most_pictures or split_named(folder)):
+            other = min(set(twins) - {folder})
             raise DataError(
-                f"The folders {folder!r} and {min(twins)!r} have the same subfolders. If those are "
-                f"the classes, call the two folders train and test. If {folder!r} is itself a "
-                "class, give it another name."
+                f"The folders {folder!r} and {other!r} have the same subfolders, such as "
+                f"{min(spellings[folder] & spellings[other])!r}, so either could be the classes.\n"
+                "If the subfolders are, call the two folders train and test, or load one alone, or "
+                "pool them with load(path, class_level=2).\n"
+                f"If {folder!r} and {other!r} are, use load(path, class_level=1), or give each "
+                "one's subfolders names of their own."
             )

@@ -18,7 +18,7 @@ from course_lib.datasets.cache import cached
 from course_lib.datasets.dataset import Dataset
 from course_lib.datasets.downloads import DOWNLOADS, fetch
 from course_lib.datasets.embedded import fashion_sample
-from course_lib.datasets.errors import MAX_SIDE, DataError
+from course_lib.datasets.errors import MAX_SIDE, DataError, naming_missing_packages
 from course_lib.datasets.npz import read_npz
 from course_lib.datasets.preparation import Bands, Size
 from course_lib.datasets.sources import files_in
@@ -27,23 +27,31 @@ Location = str | os.PathLike[str]
 NAMES = ("sample", *DOWNLOADS)
 
 
+@naming_missing_packages()
 def load(
     source: Location | None = None,
     size: int | Size | None = None,
     bands: int | Bands | None = None,
+    class_level: int | None = None,
 ) -> Dataset:
     """Load "sample", "cifar10", "fashion-mnist" or a path; by default, what COURSE_DATA names.
 
     A path may be a folder, zip or tar of pictures with one subfolder for each class or with a
     labels.csv, an .npz, or CIFAR-10 or IDX binary files. `size`, a side or (height, width), crops
     and scales the images. `bands`, counted from 1, names the one band of your pictures to use as
-    grey, or the three to use as red, green and blue.
+    grey, or the three to use as red, green and blue. `class_level` says which folders are
+    the classes, where that is unclear: 1 for cat/indoor/001.jpg, and 2 for indoor/cat/001.jpg.
     With neither `source` nor COURSE_DATA, the result is the embedded Fashion-MNIST sample.
     """
     if source is None:
         source = os.environ.get("COURSE_DATA") or "sample"
     shape = None if size is None else _as_size(size)
     chosen = None if bands is None else _as_bands(bands)
+    if class_level is not None and not (isinstance(class_level, Integral) and class_level >= 1):
+        raise DataError(
+            "class_level must be 1 if the outer folders are the classes, or 2 if their subfolders "
+            f"are, not {class_level!r}."
+        )
     name = known_name(source)
     if name and chosen:
         raise DataError(f"bands is for pictures and .npz files of your own, not for {name!r}.")
@@ -56,12 +64,13 @@ def load(
     else:
         from course_lib.datasets.reading import read_files
 
-        options = (shape, chosen, title)
+        options = (shape, chosen, class_level, title)
         data, notes = cached(path, options, lambda: read_files(path, *options))
     _report(notes)
     return _resized(data, shape)
 
 
+@naming_missing_packages()
 def load_pictures(source: Location | Iterable[Location], like: Dataset) -> Array:
     """Unlabelled pictures, prepared as a data set's images were and so ready for `predict`.
 
@@ -139,4 +148,4 @@ def _resized(data: Dataset, size: Size | None) -> Dataset:
 
 def _report(notes: list[str]) -> None:
     for note in notes:
-        warnings.warn(note, stacklevel=3)
+        warnings.warn(note, stacklevel=4)

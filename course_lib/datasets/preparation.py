@@ -31,9 +31,11 @@ class Preparation:
         assert scale, "the values must be measured before they are scaled"
         low, high = scale
         with np.errstate(over="ignore"):  # a marker for "no data" may be the largest float
-            levels = (values.astype(float_type(values)) - low) * (WHITE / (high - low))
+            levels = values.astype(float_type(values))  # a copy, changed in place from here on
+            levels -= low
+            levels *= WHITE / (high - low)
         levels[np.isnan(levels)] = 0
-        return np.rint(levels.clip(0, WHITE)).astype(np.uint8)
+        return np.rint(levels.clip(0, WHITE, out=levels), out=levels).astype(np.uint8)
 
 
 def float_type(values: Array) -> np.dtype:

@@ -17,7 +17,9 @@ from course_lib.datasets.records import Records
 from course_lib.datasets.sources import Name, files_in
 
 
-def read_files(path: Path, size: Size | None, bands: Bands | None, name: str) -> Loaded:
+def read_files(
+    path: Path, size: Size | None, bands: Bands | None, class_level: int | None, name: str
+) -> Loaded:
     """The data set in a folder, archive or binary file."""
     records, album = Records(), Album(size, Preparation(bands))
     tables: dict[Name, bytes] = {}
@@ -39,7 +41,7 @@ def read_files(path: Path, size: Size | None, bands: Bands | None, name: str) ->
 
     album.finish(files_in(path), choose_background=True)
     X = album.images()
-    found = _labelling(album.names, tables)
+    found = _labelling(album.names, tables, class_level)
     # Class by class and name by name, so that a folder and its archive give the same data.
     order = sorted(range(len(found.y)), key=lambda i: (found.y[i], album.names[found.pictures[i]]))
     pictures = found.pictures[order]
@@ -63,10 +65,10 @@ def not_loaded(files: list[Name]) -> list[str]:
     return note("These files were not loaded as images", shown(files))
 
 
-def _labelling(names: list[Name], tables: dict[Name, bytes]) -> Labelling:
+def _labelling(names: list[Name], tables: dict[Name, bytes], class_level: int | None) -> Labelling:
     """The classes that a labels.csv gives; or the folders; or else a table of another name."""
     try:
-        by_folder = Labelling(np.arange(len(names)), *read_layout(names))
+        by_folder = Labelling(np.arange(len(names)), *read_layout(names, class_level))
     except DataError as error:
         if not tables:
             raise

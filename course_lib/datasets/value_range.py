@@ -5,75 +5,109 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from course_lib._support.validation import Array
-from course_lib.datasets.preparation import Preparation, Scale
+from course_lib.datasets.preparation import WHITE, Preparation, Scale
 
 NO_DATA = (-999, -9999, -99999, -32767, -32768, -(2**31))  # customary marks for a missing value
 HUGE = 1e19  # and so is anything beyond this, such as netCDF's 9.97e36
-SATURATED = (2**15 - 1, 2**16 - 1, 2**31 - 1, 2**32 - 1)  # either white or missing
 SPIKE_RARITY = 10_000  # one value in this many, and one in any picture, may be a faulty pixel
 HEADROOM = 0.25  # of the range: keeps far-off values apart from the nearest ordinary ones
+VALUES_KEPT = 16  # different ones, at each end of the range
+MOST_MARKS = 4  # at each end
+FAR_AMONG_FEW = 10  # times the range of the others; in a mask, a smaller gap is no sign of a mark
+FEWEST_LEVELS = 101  # of grey, that a usual scale must leave for the ordinary values
 USUAL_WHITES = (1, 255, 65535)
 WHITES_BY_DEPTH = (1, 255, 1023, 4095, 16383, 65535)
 LARGEST_FRACTION = 2  # a reflectance may be somewhat above 1
 
 
 @dataclass
-class Interval:
-    """From the least to the greatest of some values. It starts empty."""
+class End:
+    """The low end of some values. The high end is the low end of their negatives."""
 
-    low: float = np.inf
-    high: float = -np.inf
+    extreme: float = np.inf
+    least: Array = field(default_factory=lambda: np.empty(0))  # different ones, without spikes
 
-    def include(self, low: float, high: float) -> None:
-        self.low, self.high = min(self.low, float(low)), max(self.high, float(high))
+    @property
+    def bound(self) -> np.float64:
+        """No value from here up can change this end."""
+        return np.float64(self.least[-1] if len(self.least) == VALUES_KEPT else np.inf)
 
-    def holds(self, low: float, high: float) -> bool:
-        return self.low <= float(low) and float(high) <= self.high
+    def add(self, values: Array, spikes: int) -> None:
+        values, counts = np.unique(values, return_counts=True)
+        is_rare = counts <= spikes
+        is_spike = is_rare & (np.cumsum(counts * is_rare) <= spikes)
+        self.join(End(values.min(initial=np.inf), values[~is_spike][:VALUES_KEPT]))
+
+    def join(self, other: "End") -> None:
+        self.extreme = float(min(self.extreme, other.extreme))
+        self.least = np.union1d(self.least, other.least)[:VALUES_KEPT]
 
 
 @dataclass
 class ValueRange:
-    """The range of all the values seen, and their range without spikes and saturation."""
+    """The range of all the values seen, and their range without spikes and marks.
 
-    whole: Interval = field(default_factory=Interval)
-    ordinary: Interval = field(default_factory=Interval)
+    A mark, for a missing or a saturated value, is known by standing alone far from the others,
+    however many pixels have it.
+    """
+
+    bottom: End = field(default_factory=End)
+    top: End = field(default_factory=End)
 
     def add(self, values: Array) -> None:
-        if self.ordinary.holds(values.min(), values.max()):
-            return
-        values = values.astype(np.float64).ravel()
-        values = values[(np.abs(values) < HUGE) & ~np.isin(values, NO_DATA)]  # NaN goes too
-        if values.size:
-            self.whole.include(values.min(), values.max())
-        values = values[~np.isin(values, SATURATED)]
         spikes = 1 + values.size // SPIKE_RARITY
-        if values.size > 2 * spikes:
-            values.partition([spikes, -1 - spikes])
-            self.ordinary.include(values[spikes], values[-1 - spikes])
+        self.bottom.add(_measured(values[values < self.bottom.bound]), spikes)
+        self.top.add(-_measured(values[values > -self.top.bound]), spikes)
 
     def joined(self, other: "ValueRange") -> "ValueRange":
-        both = ValueRange(replace(self.whole), replace(self.ordinary))
-        both.whole.include(other.whole.low, other.whole.high)
-        both.ordinary.include(other.ordinary.low, other.ordinary.high)
+        both = ValueRange(replace(self.bottom), replace(self.top))
+        both.bottom.join(other.bottom)
+        both.top.join(other.top)
         return both
 
+    def ordinary(self) -> Scale:
+        """The least and greatest value that is neither a spike nor a mark."""
+        values = np.union1d(self.bottom.least, -self.top.least)
+        if len(values) < 2:
+            return self.bottom.extreme, -self.top.extreme
+        marks, far = (MOST_MARKS, HEADROOM) if len(values) > VALUES_KEPT else (1, FAR_AMONG_FEW)
+        gaps = np.diff(values, prepend=-np.inf, append=np.inf)  # gaps[i] is below values[i]
+        ranges = [
+            (float(values[first]), float(values[last]))
+            for first in range(marks + 1)
+            for last in range(len(values) - 1 - marks, len(values))
+            if first < last
+            and min(gaps[first], gaps[last + 1]) > far * (values[last] - values[first])
+        ]
+        return min(ranges, key=lambda ends: ends[1] - ends[0])
+
     def ends(self) -> Scale:
-        """The least and greatest value, unless a far-off one would flatten all the others."""
-        low, high = self.whole.low, self.whole.high
-        span = self.ordinary.high - self.ordinary.low
-        if span > 0 and low < self.ordinary.low - span:
-            low = self.ordinary.low - HEADROOM * span
-        if span > 0 and high > self.ordinary.high + span:
-            high = self.ordinary.high + HEADROOM * span
-        return (low, high) if low <= high else (0.0, 1.0)  # nothing but missing values
+        """The least and greatest value, unless far-off ones would flatten all the others."""
+        low, high = self.bottom.extreme, -self.top.extreme
+        if low > high:
+            return 0.0, 1.0  # nothing but missing values
+        least, greatest = self.ordinary()
+        span = greatest - least
+        if high - low <= 2 * span:
+            return low, high
+        return max(low, least - HEADROOM * span), min(high, greatest + HEADROOM * span)
 
     def scale(self, beside_8_bit: bool) -> Scale:
         low, high = self.ends()
+        least, greatest = self.ordinary()
         # Beside 8-bit pictures, 0 must stay black. Otherwise a usual scale must be half filled.
         for white in WHITES_BY_DEPTH if beside_8_bit else USUAL_WHITES:
-            if low >= 0 and high <= white and (beside_8_bit or high - low >= white / 2):
+            levels = WHITE * (greatest - least) / white
+            is_filled = high - low >= white / 2 and levels >= FEWEST_LEVELS
+            if low >= 0 and high <= white and (beside_8_bit or is_filled):
                 return 0.0, float(white)
         return (low, high) if low < high else (high - max(abs(high), 1), high)
+
+
+def _measured(values: Array) -> Array:
+    """`values` as floats, without NaN and the customary marks."""
+    values = values.astype(np.float64)
+    return values[(np.abs(values) < HUGE) & ~np.isin(values, NO_DATA)]
 
 
 class Survey:

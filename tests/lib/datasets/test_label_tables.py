@@ -129,3 +129,47 @@ def test_unclear_tables_are_explained(tmp_path, name, text, message):
     (pictures(tmp_path / "d", name) / "labels.csv").write_bytes(text.encode())
     with pytest.raises(DataError, match=message):
         load(tmp_path / "d")
+
+
+@pytest.mark.parametrize(
+    ("title", "train", "test"),
+    [
+        *((title, "train", "test") for title in ("phase", "dataset", "fold", "")),
+        ("Usage", "Training", "PublicTest"),
+        ("is_test", "0", "1"),
+        ("isTrain", "1.0", "0.0"),
+        ("is_valid", "False", "True"),
+        ("is_train,is_test", "1,0", "0,1"),
+    ],
+)
+def test_a_column_that_divides_is_known_by_its_values(tmp_path, title, train, test):
+    root = pictures(tmp_path / "d", "{n}.png")
+    text = table(f"file,{title},tree", "{n}.png,{split},{label}")
+    text = text.replace(",train,", f",{train},").replace(",Test,", f",{test},")
+    (root / "labels.csv").write_bytes(text.encode())
+    assert_labelled(load(root))
+    assert sorted(load(root).X_test[:, 0, 0]) == [6, 7, 8, 9]
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"), [("file,kind", "{n},{label}"), ("file,label,test_ok", "{n},{label},{odd}")]
+)
+def test_other_columns_do_not_divide(tmp_path, heading, row):
+    root, classes = pictures(tmp_path / "d", "{n}.png"), ("toy train", "test tube")
+    (root / "labels.csv").write_bytes(table(heading, row, classes).encode())
+    assert_labelled(load(root), classes)
+    assert len(load(root).X_test) == 2
+
+
+def test_columns_that_divide_differently_are_refused(tmp_path):
+    text = table("file,label,phase,is_test", "{n}.png,{label},{split},{odd}")
+    (pictures(tmp_path / "d", "{n}.png") / "labels.csv").write_bytes(text.encode())
+    with pytest.raises(DataError, match="different test sets.*\n  phase\n  is_test"):
+        load(tmp_path / "d")
+
+
+def test_1_and_1_point_0_are_one_class(tmp_path):
+    text = table("file,label", "{n}.png,{odd}", numbers=range(6))
+    text += table("", "{n}.png,{odd}.0", numbers=range(6, 10))
+    (pictures(tmp_path / "d", "{n}.png") / "labels.csv").write_bytes(text.encode())
+    assert_labelled(load(tmp_path / "d"), ("0", "1"))

@@ -27,6 +27,11 @@ def test_a_folder_is_split_fairly_and_shuffled(pets):
         ("train/a train/b valid/a valid/b", {2, 3}),
         ("train/a train/b val/a val/b test/a test/b", {4, 5}),
         ("x_train/x_train/a x_train/x_train/b x_test/x_test/a x_test/x_test/b", {2, 3}),
+        ("MyTrainImages/a MyTrainImages/b MyTestImages/a MyTestImages/b", {2, 3}),
+        ("train_a train_b test_a test_b", {2, 3}),
+        ("a-train b-train a-val b-val", {2, 3}),
+        ("trainA trainB testA testB", {2, 3}),
+        ("train_1/a train_2/b test_1/a test_2/b", {2, 3}),
         ("a/train b/train a/test b/test", {2, 3}),
         ("train/a/2020 train/b test/a test/b/more", {2, 3}),
     ],
@@ -76,8 +81,9 @@ def test_other_spellings_of_the_division_do_not_become_classes(tmp_path, train, 
 @pytest.mark.parametrize(
     ("folders", "message"),
     [
-        ("train/cat train/dog held/cat held/dog", "'train' and 'held' have the same subfolders"),
+        ("train/cat train/dog held/cat held/dog", "'held' and 'train' have the same subfolders"),
         ("val/cat val/dog test/cat test/dog", "call the two folders train and test"),
+        ("train/x/a train/x/b train/y/a train/y/b test/x/a", "'x' and 'y' have the same"),
         ("cat dog pets/cat pets/dog", "'pets' holds a second set"),
         ("train/cat train/dog test", "load the training folder alone"),
     ],
@@ -87,9 +93,20 @@ def test_a_folder_of_classes_is_not_taken_for_a_class(tmp_path, folders, message
         load(make_folder(tmp_path / "mine", folders.split()))
 
 
-def test_classes_may_have_the_same_subfolders(tmp_path):
-    folders = ["cat/day", "cat/night", "dog/day", "dog/night"]
-    assert load(make_folder(tmp_path / "pets", folders)).class_names == ["cat", "dog"]
+@pytest.mark.parametrize(
+    "outer", ["Trainingsdaten Testdaten", "trn tst", "fold1 fold2", "images masks", "cat dog"]
+)
+def test_the_user_says_which_of_two_levels_holds_the_classes(tmp_path, outer):
+    folders = [(name, inner) for name in outer.split() for inner in "abc"][:-1]
+    root = make_folder(tmp_path / "data", map("/".join, folders))
+    for level in (1, 2):
+        X, names = everything(load(root, class_level=level))
+        assert len(X) == 25 and names == [folders[n][level - 1] for n in folders_of(X)]
+    with pytest.raises(DataError, match=r"(?s)same subfolders.*class_level=2.*class_level=1"):
+        load(root)
+    for level, message in [(0, "class_level must be"), (3, "no class folder")]:
+        with pytest.raises(DataError, match=message):
+            load(root, class_level=level)
 
 
 @pytest.mark.parametrize(
@@ -98,6 +115,8 @@ def test_classes_may_have_the_same_subfolders(tmp_path):
         ("A,a,B,b", "A,a,B,b"),
         ("train/A,train/a,test/A,test/a", "A,a,A,a"),
         ("train/A,train/a,train/Cat,test/a,test/cat", "A,a,Cat,a,Cat"),
+        ("train_car,train_train,test_car,test_train", "car,train,car,train"),
+        ("ToyTrain,TestTube", "ToyTrain,TestTube"),
         ("control,test", "control,test"),
         ("car,test,train", "car,test,train"),
         ("toy train,test tube", "toy train,test tube"),
@@ -122,3 +141,8 @@ def test_each_picture_keeps_its_class_however_the_folders_are_named(tmp_path, fo
 def test_unlabelled_train_and_test_folders_are_not_classes(tmp_path, folders):
     with pytest.raises(DataError, match="no class folder"):
         load(make_folder(tmp_path / "data", folders.split()))
+
+
+def test_a_few_classes_may_have_the_same_subfolders(tmp_path):
+    folders = ["a/day", "a/night", "b/day", "b/night", *"cdefg"]
+    assert load(make_folder(tmp_path / "data", folders)).class_names == list("abcdefg")

@@ -1,6 +1,8 @@
 """The embedded images, names, options and the cache."""
 
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -91,3 +93,14 @@ def test_what_an_earlier_release_cached_is_not_used(pets, tmp_path, monkeypatch)
 def test_bands_must_be_one_or_three_numbers(pets, bands):
     with pytest.raises(DataError, match="counting from 1"):
         load(pets, bands=bands)
+
+
+@pytest.mark.parametrize(
+    "call", ["photograph()", "load('.')", "load('sample', 8)", "load_pictures('.', load('sample'))"]
+)
+def test_without_pillow_the_error_says_how_to_install_it(pets, monkeypatch, call):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    code = "import sys; sys.modules['PIL'] = None\n"
+    code += f"from course_lib import load, load_pictures, photograph\n{call}"
+    run = subprocess.run([sys.executable, "-c", code], cwd=pets, capture_output=True, text=True)
+    assert "MissingPackage" in run.stderr and "pip install pillow`" in run.stderr

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from course_lib import load, load_pictures
 from course_lib.datasets import DataError
+from course_lib.datasets.preparation import Preparation
+from course_lib.datasets.value_range import Survey
 from tests.lib.datasets.support import IMAGES, LABELS, everything, without
 
 GREYS = IMAGES[:10, :12, :16, 0].copy()
@@ -196,3 +198,53 @@ def test_16_bit_colour_needs_a_package_only_if_it_is_dim(tmp_path, monkeypatch, 
     assert_shows(load(bright), COLOURS)
     with pytest.raises(DataError, match=f"pip install {package}"):
         load(dim)
+
+
+@pytest.mark.parametrize("where", [np.s_[3, 0], np.s_[:, :8], np.s_[9]], ids=["row", "most", "all"])
+@pytest.mark.parametrize(
+    ("low", "high", "mark", "dtype"),
+    [(220, 300, 9999, "f4"), (0, 30, -999.9, "f4"), (0, 1, -99, "f8"), (0, 160, 4095, "u2")],
+)
+def test_any_far_off_mark_leaves_the_rest_its_contrast(tmp_path, low, high, mark, dtype, where):
+    values = between(low, high, dtype)
+    values[where] = mark
+    X, _ = everything(load(write(tmp_path / "d", values)))
+    assert len(np.unique(X)) > 140
+    assert ((255 if mark > high else 0) == X).sum() == values[where].size
+
+
+@settings(deadline=None, derandomize=True, max_examples=60)
+@given(
+    st.floats(-300, 300),
+    st.floats(0.1, 300),
+    st.lists(st.floats(-5, 5) | st.floats(-1e6, 1e6), max_size=2),
+    st.booleans(),
+)
+def test_marks_and_hot_pixels_leave_100_levels_in_any_order(low, span, marks, hot):
+    values = low + span * np.random.default_rng(0).random((12, 16, 16))
+    for row, mark in enumerate(marks):
+        values[::2, row] = low + span * mark
+    if hot:
+        values[:, 2, 0] = low + span * np.arange(20, 32)
+    forwards, backwards = Survey(), Survey()
+    for first, last in zip(values, values[::-1], strict=True):
+        forwards.add(first)
+        backwards.add(last)
+    preparation = forwards.scaled(Preparation())
+    assert preparation == backwards.scaled(Preparation())
+    assert len(np.unique(preparation.pixels(values[:, 3:]))) > 100
+
+
+def test_a_mask_of_a_few_values_stays_in_proportion(tmp_path):
+    masks = np.array([0, 10, 60, 255], np.uint8)[GREYS // 64]
+    assert_shows(load(write(tmp_path / "d", masks * np.uint16(257))), masks, within=0)
+
+
+@pytest.mark.parametrize("bands", [None, 1])
+@pytest.mark.parametrize(
+    ("black", "dtype"),
+    [(255, "u1"), (4095, "u2"), (65535, "u2"), (65535, ">u2"), (4e9, "u4"), (1, "f4"), (99, "f8")],
+)
+def test_white_is_zero_at_any_depth(tmp_path, black, dtype, bands):
+    folder = write(tmp_path / "d", between(black, 0, dtype), photometric="miniswhite")
+    assert_shows(load(folder, bands=bands), GREYS)
