@@ -7,6 +7,8 @@ from course_tools.grading.intake import collect
 from tests.grading.classroom.test_intake import zipped
 from tests.grading.classroom.tiny import column
 
+pytestmark = pytest.mark.slow
+
 OTHER = b'{"cells": [{"cell_type": "code", "source": "def vote(x): pass"}]}'
 MOODLE = "Student One_51_assignsubmission_file/tiny.ipynb"
 

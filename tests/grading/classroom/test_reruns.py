@@ -8,6 +8,8 @@ from course_tools.grading.engine import grade
 from course_tools.grading.intake import storing
 from tests.grading.classroom.tiny import column
 
+pytestmark = pytest.mark.slow
+
 STRICTER = "assert square(3) == 9 and square(4) == 16"
 
 

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from course_tools.grading.times import read_time
 from tests.grading.classroom.tiny import column
 
+pytestmark = pytest.mark.slow
+
 PARIS = ZoneInfo("Europe/Paris")
 
 

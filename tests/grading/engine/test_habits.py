@@ -18,6 +18,8 @@ from tests.grading.engine.tiny import (
     write_assignment,
 )
 
+pytestmark = pytest.mark.slow
+
 WRONG_DOUBLE = "def double(x):\n    return x"
 SERIES = """class Series:
     def __init__(self, values): self.values = values

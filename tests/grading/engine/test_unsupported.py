@@ -6,6 +6,8 @@ from course_tools.errors import CourseError
 from course_tools.grading.engine import grade
 from tests.grading.engine.tiny import FULL, points, solved, tiny_cells, write_assignment
 
+pytestmark = pytest.mark.slow
+
 WRONG = "def double(x):\n    return x"
 HELPERS = """
 import logging, os, sys, unittest, warnings
