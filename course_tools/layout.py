@@ -60,8 +60,8 @@ def files_under(folder: Path, pattern: str = "**/*") -> Iterator[Path]:
     """Files in a fixed order, without what Python, editors and the system leave behind."""
     for path in sorted(folder.glob(pattern)):
         parts = path.relative_to(folder).parts
-        is_litter = path.name.endswith(("~", ".bak", ".orig")) or any(
-            part.startswith((".", "#", "__pycache__")) for part in parts
+        is_litter = path.name.endswith("~") or any(
+            p.startswith((".", "__pycache__")) for p in parts
         )
         if path.is_file() and not is_litter:
             yield path
