@@ -19,9 +19,11 @@ from course_tools.notebooks.reading import read_notebook
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
-def run_notebook(path: Path, environment: dict[str, str]) -> NotebookNode:
+def run_notebook(
+    path: Path, environment: dict[str, str], read: Callable[[Path], NotebookNode] = read_notebook
+) -> NotebookNode:
     """The notebook with new outputs. An error or a warning in any cell is a `CourseError`."""
-    notebook = read_notebook(path)
+    notebook = read(path)
     # Given no folders of kernels to choose from, Jupyter starts the Python that is running now.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(
@@ -50,7 +52,10 @@ def run_notebook(path: Path, environment: dict[str, str]) -> NotebookNode:
 
 
 def run_notebooks(
-    paths: Sequence[Path], environment: dict[str, str], keep: Callable[[Path, NotebookNode], None]
+    paths: Sequence[Path],
+    environment: dict[str, str],
+    keep: Callable[[Path, NotebookNode], None],
+    read: Callable[[Path], NotebookNode] = read_notebook,
 ) -> None:
     """Run one notebook per core, and pass each that succeeds to `keep`."""
     if not paths:
@@ -64,7 +69,9 @@ def run_notebooks(
     try:
         with tqdm(desc="Running notebooks", total=len(paths), unit="", disable=None) as progress:
             largest_first = sorted(paths, key=lambda path: -path.stat().st_size)
-            runs = {pool.submit(run_notebook, path, environment): path for path in largest_first}
+            runs = {
+                pool.submit(run_notebook, path, environment, read): path for path in largest_first
+            }
             for run in as_completed(runs):
                 path = runs.pop(run)
                 try:

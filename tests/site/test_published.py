@@ -7,7 +7,7 @@ import zipfile
 
 import nbformat
 import numpy as np
-from nbformat.v4 import new_output
+from nbformat.v4 import new_code_cell, new_output
 from PIL import Image
 
 from course_tools.assignments.release import release
@@ -41,6 +41,9 @@ def test_nothing_that_was_saved_in_a_chapter_is_published(tmp_path):
     notebook.cells[1].metadata.executionInfo = {"user": "zebrafish"}
     notebook.cells[1].outputs = [new_output("stream", text="zebrafish")]
     notebook.cells[2].outputs = [new_output("display_data", {"image/png": "zebrafish"})]
+    for source, tags in (("print(2)", ["skip-execution"]), ("", [])):  # neither is run
+        outputs = [new_output("stream", text="zebrafish")]
+        notebook.cells.append(new_code_cell(source, metadata={"tags": tags}, outputs=outputs))
     nbformat.write(notebook, page)
     saved = page.read_bytes()
 
