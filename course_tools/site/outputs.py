@@ -49,8 +49,8 @@ class OutputCache:
         notebooks = {path: clean(read_notebook(path)) for path in paths}
         entries = {path: self._entry(path, notebook) for path, notebook in notebooks.items()}
         outdated = [path for path in paths if not entries[path].exists()]
-        # The cleaned notebooks are run, or a cell that is skipped would keep its saved output.
-        run_notebooks(outdated, self._environment(), self._store, notebooks.__getitem__)
+        # Clean copies are run, or a cell that is skipped would keep its saved output.
+        run_notebooks(outdated, self._environment(), self._store, lambda p: clean(read_notebook(p)))
 
         in_use = {entry.name for entry in entries.values()}
         for path, notebook in notebooks.items():
