@@ -17,6 +17,7 @@ from nbformat import NotebookNode
 import course_lib
 from course_lib._support.site_outputs import BUILDING_SITE, DRAWN_FIGURES, FIGURE_TYPE
 from course_lib.datasets.loading import known_name
+from course_tools.files import replacing
 from course_tools.layout import Course, files_under
 from course_tools.notebooks.cleaning import clean
 from course_tools.notebooks.execution import run_notebooks
@@ -107,9 +108,8 @@ class OutputCache:
 
 
 def _write_whole(path: Path, content: bytes) -> None:
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    with replacing(path) as draft:
+        draft.write_bytes(content)
 
 
 def _figures(notebook: NotebookNode) -> list[dict[str, Any]]:
